@@ -1,0 +1,1 @@
+"""The solvers. Each is one file, and one line in the registry."""

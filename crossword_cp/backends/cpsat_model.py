@@ -1,0 +1,141 @@
+"""Two CP-SAT models of a puzzle. Every variable in them follows from the cells' letters."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from ortools.sat.python import cp_model
+
+from crossword_cp.model.grid import Cell, Site
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.words import by_length, fitting
+
+Tick = Callable[[], None]
+
+
+class CellModel:
+    """An integer per cell, which indexes that cell's possible letters, commonest first."""
+
+    def __init__(self, puzzle: Puzzle, tick: Tick) -> None:
+        self.puzzle, self.tick = puzzle, tick
+        self.model = cp_model.CpModel()
+        self.cells: dict[Cell, cp_model.IntVar] = {}
+        self.score: Any = 0
+        self.words = by_length(puzzle.words.scores, puzzle.lengths)
+        self.letters = self._possible_letters()
+        self.candidates = {site: self._candidates(site) for site in puzzle.sites}
+        # An empty domain would make the model invalid, not infeasible.
+        self.hopeless = not all(self.candidates.values())
+        if not self.hopeless:
+            for cell, letters in self.letters.items():
+                self.cells[cell] = self.model.new_int_var(0, len(letters) - 1, "")
+
+    def _possible_letters(self) -> dict[Cell, list[str]]:
+        promise: dict[Cell, Counter[str]] = {}
+        columns: dict[str, list[Counter[str]]] = {}
+        for site in self.puzzle.sites:
+            self.tick()
+            pattern = site.read(self.puzzle.grid.rows)
+            if pattern not in columns:
+                text = "".join(fitting(self.words[site.length], pattern))
+                columns[pattern] = [Counter(text[at :: site.length]) for at in range(site.length)]
+            for cell, column in zip(site.cells, columns[pattern], strict=True):
+                if cell in promise:
+                    other = promise[cell]
+                    column = +Counter({key: n * other[key] for key, n in column.items()})  # noqa: PLW2901
+                promise[cell] = column
+        return {cell: [key for key, _ in counts.most_common()] for cell, counts in promise.items()}
+
+    def _candidates(self, site: Site) -> list[str]:
+        self.tick()
+        possible = [set(self.letters[cell]) for cell in site.cells]
+        return [w for w in self.words[site.length] if all(map(set.__contains__, possible, w))]
+
+
+class BooleanModel(CellModel):
+    """A Boolean per cell and letter, and per site and word, linked by exactly-one constraints."""
+
+    def __init__(self, puzzle: Puzzle, tick: Tick, *, scored: bool) -> None:
+        super().__init__(puzzle, tick)
+        if self.hopeless:
+            return
+        model = self.model
+        holds: dict[Cell, dict[str, cp_model.IntVar]] = {}
+        for cell, letters in self.letters.items():
+            holds[cell] = {letter: model.new_bool_var("") for letter in letters}
+            model.add_map_domain(self.cells[cell], list(holds[cell].values()))
+        places: dict[str, list[cp_model.IntVar]] = defaultdict(list)
+        site_scores = []
+        for site, words in self.candidates.items():
+            chosen = [model.new_bool_var("") for _ in words]
+            for word, literal in zip(words, chosen, strict=True):
+                places[word].append(literal)
+            for position, cell in enumerate(site.cells):
+                tick()
+                supports = {letter: [~literal] for letter, literal in holds[cell].items()}
+                for word, literal in zip(words, chosen, strict=True):
+                    supports[word[position]].append(literal)
+                for literals in supports.values():
+                    model.add_exactly_one(literals)
+            if scored:
+                site_scores.append(self._site_score(words, chosen))
+        self.score = sum(site_scores)
+        for word, literals in places.items():
+            if len(literals) > puzzle.uses(word) == 1:
+                model.add_at_most_one(literals)
+            elif len(literals) > puzzle.uses(word):
+                model.add(sum(literals) <= puzzle.uses(word))
+        model.add_decision_strategy(
+            list(self.cells.values()), cp_model.CHOOSE_MIN_DOMAIN_SIZE, cp_model.SELECT_MIN_VALUE
+        )
+
+    def _site_score(self, words: list[str], chosen: list[cp_model.IntVar]) -> cp_model.IntVar:
+        """An integer per site bounds the total far better than a sum over all words would."""
+        by_score: dict[int, list[Any]] = defaultdict(list)
+        for word, literal in zip(words, chosen, strict=True):
+            by_score[self.puzzle.words.scores[word]].append(literal)
+        score = self.model.new_int_var_from_domain(cp_model.Domain.from_values(list(by_score)), "")
+        for value, literals in by_score.items():
+            has_value = self.model.new_bool_var("")
+            self.model.add(score == value).only_enforce_if(has_value)
+            self.model.add(score != value).only_enforce_if(~has_value)
+            self.model.add_exactly_one([~has_value, *literals])
+        return score
+
+
+class TableModel(CellModel):
+    """The textbook model: a table per site, with a word index, and all-different on the indices."""
+
+    def __init__(self, puzzle: Puzzle, tick: Tick, *, scored: bool) -> None:
+        super().__init__(puzzle, tick)
+        if self.hopeless:
+            return
+        number = {word: n for words in self.words.values() for n, word in enumerate(words)}
+        indices: dict[int, list[cp_model.IntVar]] = defaultdict(list)
+        for site, words in self.candidates.items():
+            tick()
+            codes = [{letter: n for n, letter in enumerate(self.letters[c])} for c in site.cells]
+            rows = [[*map(dict.__getitem__, codes, word), number[word]] for word in words]
+            indices[site.length].append(self.model.new_int_var(0, len(self.words[site.length]), ""))
+            columns = [*(self.cells[cell] for cell in site.cells), indices[site.length][-1]]
+            if scored:
+                scores = [puzzle.words.scores[word] for word in words]
+                columns.append(self.model.new_int_var(min(scores), max(scores), ""))
+                self.score += columns[-1]
+                rows = [[*row, score] for row, score in zip(rows, scores, strict=True)]
+            self.model.add_allowed_assignments(columns, rows)
+        if not puzzle.allow_reuse:
+            for length, variables in indices.items():
+                self._limit_uses(self.words[length], variables)
+
+    def _limit_uses(self, words: list[str], indices: list[cp_model.IntVar]) -> None:
+        if all(self.puzzle.uses(word) == 1 for word in words):
+            self.model.add_all_different(indices)
+            return
+        for number, word in enumerate(words):
+            self.tick()
+            placed = [self.model.new_bool_var("") for _ in indices]
+            for index, literal in zip(indices, placed, strict=True):
+                self.model.add(index == number).only_enforce_if(literal)
+                self.model.add(index != number).only_enforce_if(~literal)
+            self.model.add(sum(placed) <= self.puzzle.uses(word))

@@ -1,0 +1,1 @@
+"""The compiled engine behind `native`. See docs/engine.md."""

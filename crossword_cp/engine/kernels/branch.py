@@ -1,0 +1,171 @@
+"""Which cell to decide next, and which letter to try there."""
+
+import math
+
+from crossword_cp.engine.kernels.bits import lowest, popcount
+from crossword_cp.engine.kernels.bitsets import column
+from crossword_cp.engine.kernels.memory import inline, kernel, length
+from crossword_cp.engine.state import BITSET, RADIX, State
+
+UNCROSSED = 1e18  # a cell of one site constrains nothing else, so it goes last
+
+
+@inline
+def uniform(s: State) -> float:
+    """A number in [0, 1), from Knuth's MMIX generator."""
+    s.random = s.random * 6364136223846793005 + 1442695040888963407
+    return ((s.random >> 40) & 0xFFFFFF) / 0x1000000
+
+
+@kernel
+def tally(s: State, lane: int, out: int, appeal: float, base: float) -> None:
+    """For each letter, weigh the site's words that have it at this lane."""
+    site = s.lane_site[lane]
+    group, position = s.site_group[site], lane - s.site_lane[site]
+    first, tallies = s.group_first[group], s.tallies
+    for letter in range(RADIX):
+        tallies[out + letter] = 0.0
+    if s.form[site] != BITSET:
+        rows, width = s.group_letters[group] + position, s.group_width[group]
+        for at in range(s.home[site], s.home[site] + s.size[site]):
+            word = s.arena[at]
+            tallies[out + s.letters[rows + word * width]] += base + appeal * s.appeal[first + word]
+        s.work += 20 + 2 * s.size[site]
+        return
+    # A sample of the blocks ranks the letters well enough.
+    home, blocks = s.home[site] >> 1, (s.group_words[group] + 63) >> 6
+    stride = 1 + s.size[site] // int(s.p[9])
+    letters = s.allowed[lane]
+    while letters:
+        letter = lowest(letters)
+        letters &= letters - 1
+        words, total, block = column(s, group, position, letter), 0.0, 0
+        while block < blocks:
+            live = popcount(s.arena_blocks[home + block] & s.columns[words + block])
+            total += live * (base + appeal * s.appeal[first + block * 64])
+            block += stride
+        tallies[out + letter] = total * stride + 0.5 * (base + appeal * 0.01)
+        s.work += 5 + blocks // stride
+
+
+@inline
+def tally_both(s: State, lane: int, appeal: float, base: float) -> None:
+    tally(s, lane, 0, appeal, base)
+    if s.twin[lane] >= 0:
+        tally(s, s.twin[lane], RADIX, appeal, base)
+    else:
+        for letter in range(RADIX):
+            s.tallies[RADIX + letter] = 1.0
+
+
+@kernel
+def most_troubled_cell(s: State) -> int:
+    """For a first fill: the fewest choices for the most recent failures. -1 if none is open."""
+    best, least = -1, math.inf
+    mode = int(s.p[0])
+    for cell in range(s.cells):
+        lane = s.cell_lane[cell]
+        letters = popcount(s.allowed[lane])
+        if letters < 2:
+            continue
+        site, twin = s.lane_site[lane], s.twin[lane]
+        if twin < 0:
+            cost = UNCROSSED * s.size[site] / s.blame[site]
+        else:
+            other = s.lane_site[twin]
+            if mode == 0:
+                cost = letters / (s.blame[site] + s.blame[other])
+            elif mode == 1:
+                cost = math.sqrt(s.size[site] * s.size[other]) / (s.blame[site] + s.blame[other])
+            elif mode == 2:
+                cost = s.size[site] * s.size[other] / (s.blame[site] * s.blame[other])
+            elif mode == 3:
+                cost = letters * math.sqrt(math.sqrt(s.size[site] * s.size[other])) / (s.blame[site] + s.blame[other])
+            elif mode == 4:
+                cost = letters / math.sqrt(s.blame[site] * s.blame[other])
+            elif mode == 5:
+                cost = letters * math.sqrt(math.sqrt(s.size[site] * s.size[other])) / math.sqrt(s.blame[site] * s.blame[other])
+            else:
+                cost = letters * math.sqrt(s.size[site] * s.size[other]) / (s.blame[site] + s.blame[other])
+        if cost < least:
+            best, least = lane, cost
+    s.work += 3 * s.cells
+    return best
+
+
+@kernel
+def cheapest_cell(s: State) -> int:
+    """For a whole tree: the fewest pairs of crossing words that agree. -1 if none is open.
+
+    The measure is Orca's. It is computed for a shortlist, drawn up from domain sizes alone.
+    """
+    room, listed = length(s.shortlist), 0
+    mode = int(s.p[1])
+    for cell in range(s.cells):
+        lane = s.cell_lane[cell]
+        letters = popcount(s.allowed[lane])
+        if letters < 2:
+            continue
+        site, twin = s.lane_site[lane], s.twin[lane]
+        other = s.lane_site[twin] if twin >= 0 else site
+        cost = s.size[site] * (s.size[other] / letters if twin >= 0 else UNCROSSED)
+        if mode & 1:
+            cost *= letters
+        if mode & 16:
+            cost *= letters
+        if mode & 32:
+            cost *= s.size[site] + s.size[other]
+        if mode & 64:
+            cost /= s.group_lanes[s.site_group[site]] * s.group_lanes[s.site_group[other]]
+        if mode & 2:
+            cost /= s.blame[site] * s.blame[other]
+        if mode & 4:
+            cost /= (s.blame[site] * s.blame[other])**2
+        if listed == room and cost >= s.shortlist_cost[room - 1]:
+            continue
+        at = min(listed, room - 1)
+        listed = at + 1
+        while at and cost < s.shortlist_cost[at - 1]:
+            s.shortlist[at], s.shortlist_cost[at] = s.shortlist[at - 1], s.shortlist_cost[at - 1]
+            at -= 1
+        s.shortlist[at], s.shortlist_cost[at] = lane, cost
+    s.work += 4 * s.cells
+    if listed < 2 or s.shortlist_cost[0] < s.p[20]:
+        return s.shortlist[0] if listed else -1
+    best, least = s.shortlist[0], math.inf
+    for at in range(listed):
+        lane = s.shortlist[at]
+        if s.twin[lane] < 0:
+            break
+        tally_both(s, lane, 0.0, 1.0)
+        pairs = 0.0
+        for letter in range(RADIX):
+            if mode & 8:
+                pairs += math.sqrt(s.tallies[letter] * s.tallies[RADIX + letter])
+            else:
+                pairs += s.tallies[letter] * s.tallies[RADIX + letter]
+        if mode & 8:
+            pairs *= pairs
+        if mode & 2:
+            pairs /= s.blame[s.lane_site[lane]] * s.blame[s.lane_site[s.twin[lane]]]
+        if mode & 4:
+            pairs /= (s.blame[s.lane_site[lane]] * s.blame[s.lane_site[s.twin[lane]]])**2
+        if mode & 128:
+            pairs /= (s.group_lanes[s.site_group[s.lane_site[lane]]] * s.group_lanes[s.site_group[s.lane_site[s.twin[lane]]]])**2
+        if pairs < least:
+            best, least = lane, pairs
+    return best
+
+
+@kernel
+def most_promising_letter(s: State, lane: int, letters: int) -> int:
+    """The letter with the most and the best words across times down, as a mask."""
+    tally_both(s, lane, 1.0, s.blindness)
+    best, most = letters & -letters, -1.0
+    while letters:
+        letter = lowest(letters)
+        letters &= letters - 1
+        promise = s.tallies[letter] * s.tallies[RADIX + letter] * (1.0 + s.noise * uniform(s))
+        if promise > most:
+            best, most = 1 << letter, promise
+    return best

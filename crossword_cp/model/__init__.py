@@ -1,0 +1,1 @@
+"""Grids, sites, words and results, shared by every backend. No I/O."""

@@ -1,0 +1,8 @@
+"""The largest inputs that are accepted."""
+
+MAX_SIDE = 250
+MAX_ENTRIES = 5_000_000
+MAX_FILE_BYTES = 256 * 1024 * 1024
+MAX_ALPHABET = 20_000
+MAX_SCORE = 1_000_000_000
+MAX_SEED = 2**31 - 1  # CP-SAT takes no larger one

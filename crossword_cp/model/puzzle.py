@@ -1,0 +1,66 @@
+"""The problem that every backend is given."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from crossword_cp.model.grid import Cell, Direction, Fill, Grid, Site
+from crossword_cp.model.words import Words
+
+
+class Clue(NamedTuple):
+    text: str
+    answer: str  # the entry that it was written for, with `.` where the file had no letter
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """What a published crossword has beside its grid. No solver looks at it."""
+
+    title: str = ""
+    author: str = ""
+    copyright: str = ""
+    notes: str = ""
+    clues: Mapping[tuple[Direction, Cell], Clue] = field(default_factory=dict)
+    voids: frozenset[Cell] = frozenset()  # blocks that lie outside a shaped grid
+    circles: frozenset[Cell] = frozenset()
+
+    def clue(self, site: Site, rows: Fill) -> str:
+        """The site's clue, unless `rows` changes the entry that it was written for."""
+        clue = self.clues.get((site.direction, site.cells[0]))
+        return clue.text if clue and clue.answer == site.read(rows) else ""
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    """A grid and the words to fill it with."""
+
+    grid: Grid
+    words: Words
+    allow_reuse: bool = False
+    presentation: Presentation = field(default_factory=Presentation)
+    notes: tuple[str, ...] = ()  # what the loader guessed, merged, skipped or added
+    only_sites: tuple[Site, ...] | None = None  # for filling a part of the grid
+
+    @staticmethod
+    def of(rows: Iterable[str], words: Iterable[str], *, allow_reuse: bool = False) -> "Puzzle":
+        return Puzzle(Grid.of(rows), Words.of(words), allow_reuse)
+
+    @property
+    def sites(self) -> tuple[Site, ...]:
+        return self.grid.sites if self.only_sites is None else self.only_sites
+
+    @property
+    def lengths(self) -> list[int]:
+        return sorted({site.length for site in self.sites})
+
+    def uses(self, word: str) -> int:
+        """How often a listed word may be placed."""
+        return len(self.sites) if self.allow_reuse else self.words.copies(word)
+
+    def filled(self, placed: Iterable[str]) -> Fill:
+        """The grid with one word on each site, in site order."""
+        letters: dict[Cell, str] = {}
+        for site, word in zip(self.sites, placed, strict=True):
+            letters.update(zip(site.cells, word, strict=True))
+        return self.grid.filled(letters)

@@ -1,0 +1,39 @@
+"""What a run found."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+Status = Literal["solved", "unsolvable", "timeout", "memory", "unsupported", "wrong", "error"]
+
+_OPTIONAL_KEYS = ("bound", "conflict", "minimal", "reason", "message")
+
+
+@dataclass
+class Result:
+    """The fields of `solve --json`; docs/commands.md describes them."""
+
+    status: Status
+    backend: str
+    fills: list[list[str]] = field(default_factory=list)
+    count: int = 0
+    complete: bool = False
+    score: int | None = None
+    seconds: dict[str, float] = field(default_factory=lambda: {"build": 0.0, "search": 0.0})
+    stats: dict[str, Any] = field(default_factory=lambda: {"nodes": None, "failures": None})
+    bound: int | None = None
+    conflict: list[dict[str, Any]] | None = None
+    minimal: bool | None = None
+    reason: str | None = None
+    message: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        items = ((entry.name, getattr(self, entry.name)) for entry in fields(self))
+        return {key: value for key, value in items if value is not None or key not in _OPTIONAL_KEYS}
+
+
+def result_from_json(data: dict[str, Any]) -> Result:
+    return Result(**{entry.name: data[entry.name] for entry in fields(Result) if entry.name in data})
+
+
+def total_seconds(result: Result) -> float:
+    return result.seconds["build"] + result.seconds["search"]

@@ -1,0 +1,186 @@
+"""One run in this process: build, search, check every fill, and say truthfully why it stopped."""
+
+import hashlib
+import math
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from crossword_cp.backends.base import BackendFactory
+from crossword_cp.backends.registry import BUILT_IN
+from crossword_cp.check import Checker
+from crossword_cp.model.grid import Fill
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.result import Result, Status
+from crossword_cp.model.run import (
+    OutOfTimeError,
+    Request,
+    Run,
+    UnsupportedError,
+    WrongAnswerError,
+)
+from crossword_cp.running.spec import BackendSpec
+
+REPORT_EVERY = 0.1  # seconds
+
+
+class _ListenerError(Exception):
+    """The listener failed, on a closed pipe say. That is no fault of the backend's."""
+
+
+class Listener:
+    """Hears about a run while it goes on."""
+
+    def on_note(self, message: str) -> None:
+        """Something that the user should be told."""
+
+    def on_fill(self, fill: Fill, score: int) -> None:
+        """A checked fill of the task `all`, or an improvement in the task `best`."""
+
+    def on_progress(self, so_far: Result, share_done: float | None) -> None:
+        """What the result would be, were the run cut off now."""
+
+    def on_clock(self, seconds_left: float) -> None:
+        """The clock has started, or stopped: then there is infinite time left."""
+
+
+class _Execution(Run):
+    def __init__(self, spec: BackendSpec, puzzle: Puzzle, request: Request, to: Listener) -> None:
+        self.spec, self.puzzle, self.listener = spec, puzzle, to
+        self.checker = Checker(puzzle)
+        self.foreign = spec.kind != "built-in"
+        self.kept: Fill | None = None
+        self.score: int | None = None
+        self.listed = 0
+        self.digests: set[bytes] = set()
+        self.handling = 0.0  # checking and output: within the limit, but not the backend's time
+        self.built = False
+        self.next_report = REPORT_EVERY
+        super().__init__(request)
+
+    def tick(self) -> None:
+        elapsed = self.elapsed()
+        if elapsed > self.next_report:
+            self._report()
+            self.handling += self.elapsed() - elapsed if self.built else 0
+        if elapsed > (self.request.time_limit or math.inf):
+            raise OutOfTimeError
+
+    def _report(self) -> None:
+        self.next_report = self.elapsed() + REPORT_EVERY
+        self.listener.on_progress(self.result("timeout"), self.share_done)
+
+    def note(self, message: str) -> None:
+        self.listener.on_note(message)
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        with super().off_the_clock():
+            self.listener.on_clock(math.inf)
+            try:
+                yield
+            finally:
+                self.listener.on_clock(self.time_left())
+
+    def search(self, factory: BackendFactory) -> bool:
+        """True if the backend exhausted its search, False if the task needed no more."""
+        backend = factory(self.puzzle, self, self.spec.options)
+        self.build_seconds, self.built = self.elapsed(), True
+        self._report()
+        self.handling = self.elapsed() - self.build_seconds
+        self.tick()
+        wanted = 1 if self.request.task == "first" else self.request.max_fills
+        fills = backend.fills()
+        try:
+            for fill in fills:
+                received = self.elapsed()
+                self._accept(fill)
+                self.handling += self.elapsed() - received
+                if self.listed == wanted:
+                    return False
+                self.tick()
+        finally:
+            if hasattr(fills, "close"):
+                fills.close()
+        return True
+
+    def _accept(self, fill: Fill) -> None:
+        score, task = self.checker.score(fill), self.request.task
+        fill = tuple(map(str, fill))
+        if self.foreign:
+            digest = hashlib.blake2b(ascii(fill).encode(), digest_size=16).digest()
+            if digest in self.digests:
+                raise WrongAnswerError(f"the fill {'/'.join(fill)} came twice")
+            self.digests.add(digest)
+        is_news = self.score is None or (task == "best" and score > self.score)
+        self.listed = 1 if task == "best" else self.listed + 1
+        if is_news:
+            self.kept, self.score = fill, score
+            self._report()
+        if task == "all" or (task == "best" and is_news):
+            try:
+                self.listener.on_fill(fill, score)
+            except OSError as error:
+                raise _ListenerError(error) from None
+
+    def result(self, status: Status, *, complete: bool = False, message: str | None = None) -> Result:
+        elapsed = self.elapsed()
+        build = self.build_seconds if self.built else elapsed
+        result = Result(
+            status,
+            self.answered_by or self.spec.name,
+            complete=complete,
+            seconds={"build": build, "search": max(0.0, elapsed - build - self.handling)},
+            message=message,
+        )
+        if not self.foreign:
+            result.stats = {"nodes": self.nodes, "failures": self.failures}
+        if self.kept is not None and status not in ("wrong", "unsupported"):
+            result.fills, result.score = [list(self.kept)], self.score
+            result.count = self.listed + self.unlisted
+        if self.request.task == "best" and status in ("solved", "timeout", "memory"):
+            result.bound = self.score if complete else self.bound
+        return result
+
+
+def execute(
+    spec: BackendSpec, factory: BackendFactory, puzzle: Puzzle, request: Request, listener: Listener
+) -> Result:
+    """The result holds one fill at most; those of the task `all` go to the listener."""
+    run = _Execution(spec, puzzle, request, listener)
+    listener.on_clock(run.time_left())
+    try:
+        if request.task == "best" and not run.foreign and not BUILT_IN[spec.target].optimises:
+            raise UnsupportedError(f"{spec.target} does not optimise; use native or cpsat")
+        exhausted = run.search(factory)
+        result = run.result("solved" if run.listed else "unsolvable", complete=exhausted)
+    except OutOfTimeError:
+        result = cut_short(run.result("timeout"), "timeout", request)
+    except MemoryError:
+        result = cut_short(run.result("memory"), "memory", request)
+    except UnsupportedError as error:
+        result = run.result("unsupported", message=str(error))
+    except WrongAnswerError as error:
+        result = run.result("wrong", message=str(error))
+    except _ListenerError as failure:
+        raise failure.args[0] from None
+    except (Exception, SystemExit) as error:
+        result = run.result("error", message=_describe(error, spec))
+    return result
+
+
+def cut_short(so_far: Result, status: Status, request: Request) -> Result:
+    """At a limit, a fill in hand still answers `best`."""
+    at_limit = status in ("timeout", "memory")
+    so_far.status = "solved" if at_limit and request.task == "best" and so_far.fills else status
+    if so_far.status == "solved":
+        so_far.message = None
+    return so_far
+
+
+def _describe(error: BaseException, spec: BackendSpec) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).name == Path(spec.path).name]
+    where = f" ({Path((own or frames)[-1].filename).name}, line {(own or frames)[-1].lineno})"
+    return f"{type(error).__name__}: {error!s:.500}{'' if spec.kind == 'program' else where}"

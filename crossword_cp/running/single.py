@@ -1,0 +1,65 @@
+"""One run for `solve`: in this process if that is safe, and explained if that is asked for."""
+
+import math
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.limits import MAX_SEED
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.result import Result, total_seconds
+from crossword_cp.model.run import Request
+from crossword_cp.running.execute import Listener, execute
+from crossword_cp.running.spec import BackendSpec, load_backend
+
+if TYPE_CHECKING:
+    from crossword_cp.running.worker import Worker
+
+WorkerSource = Callable[[BackendSpec], AbstractContextManager["Worker"]]
+
+
+def check_request(request: Request) -> None:
+    limit = request.time_limit
+    problems = {
+        "the time limit must be a positive number": limit is not None and not 0 < limit <= math.inf,
+        "the memory limit must be positive": request.memory_limit is not None
+        and request.memory_limit <= 0,
+        "the number of fills must be at least 1": request.max_fills is not None
+        and request.max_fills < 1,
+        f"the seed must be from 0 to {MAX_SEED}": not 0 <= request.seed <= MAX_SEED,
+        "the number of threads must be from 1 to 256": not 1 <= request.threads <= 256,
+    }
+    for problem, is_present in problems.items():
+        if is_present:
+            raise InputError(problem)
+
+
+def run_once(
+    spec: BackendSpec, puzzle: Puzzle, request: Request, listener: Listener, workers: WorkerSource
+) -> Result:
+    check_request(request)
+    if spec.punctual and request.memory_limit is None:
+        return execute(spec, load_backend(spec, listener.on_note), puzzle, request, listener)
+    with workers(spec) as worker:
+        return worker.run(puzzle, request, listener)
+
+
+def add_explanation(result: Result, puzzle: Puzzle, request: Request, listener: Listener) -> None:
+    """Name the conflict behind an `unsolvable` result, in what is left of the time limit."""
+    from crossword_cp.running.explain import FillExistsError, explain
+
+    if result.status != "unsolvable":
+        return
+    seconds = request.time_limit and request.time_limit - total_seconds(result)
+    try:
+        conflict = explain(puzzle, seconds, request.seed, listener)
+    except FillExistsError:
+        result.status, result.complete = "wrong", False
+        result.message = "it says there is no fill, but native finds one"
+        return
+    result.conflict = [
+        {"row": site.cells[0][0] + 1, "col": site.cells[0][1] + 1, "direction": site.direction}
+        for site in conflict.sites
+    ]
+    result.minimal, result.reason = conflict.minimal, conflict.reason
