@@ -1,0 +1,28 @@
+"""Fill crossword grids, compare constraint solvers on them, and validate your own.
+
+The names here are the whole public interface; docs/python.md describes them.
+"""
+
+from crossword_cp.api import (
+    assert_valid_solver,
+    load,
+    solve,
+    solve_crossword,
+    solve_crossword_forward,
+)
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.result import Result
+from crossword_cp.version import __version__
+
+__all__ = [
+    "InputError",
+    "Puzzle",
+    "Result",
+    "__version__",
+    "assert_valid_solver",
+    "load",
+    "solve",
+    "solve_crossword",
+    "solve_crossword_forward",
+]

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from typing import ClassVar
 
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
@@ -13,9 +12,6 @@ Options = Mapping[str, str]
 
 class Backend(ABC):
     """Construction is timed as `build`, and `fills` as `search`. Both call `run.tick` often."""
-
-    # Other people's solvers report no effort, and are watched for yielding a fill twice.
-    foreign: ClassVar[bool] = False
 
     def __init__(self, puzzle: Puzzle, run: Run, options: Options) -> None:
         self.puzzle, self.run, self.options = puzzle, run, options

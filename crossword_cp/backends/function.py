@@ -12,8 +12,6 @@ ONLY_ONE = "the function returns one fill; make it a generator of all fills to c
 
 
 class Function(Backend):
-    foreign = True
-
     def __init__(
         self, function: Callable[..., Any], puzzle: Puzzle, run: Run, options: Options
     ) -> None:

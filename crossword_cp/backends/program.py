@@ -35,25 +35,23 @@ class Definition:
     letters: str | None = None
     shortest_site: int = 2
     repeats: bool = True
-    folder: str = "."  # of the file that declares it
+    file: str = ""  # that declares it
 
     def arguments(self, template: tuple[str, ...], **values: str) -> list[str] | None:
         """The command to run, or None if the program is not installed."""
-        values["folder"] = self.folder
+        folder = values["folder"] = str(Path(self.file).parent)
         name, *rest = (
             re.sub(r"\{(\w+)\}", lambda field: values.get(field[1], field[0]), argument)
             for argument in template
         )
         if os.sep in name or "/" in name:
-            name = str(Path(self.folder, name))
+            name = str(Path(folder, name))
         path = os.pathsep.join([os.environ.get("PATH", ""), *self.search_path])
         found = shutil.which(name, path=path)
         return [str(Path(found).absolute()), *rest] if found else None
 
 
 class Program(Backend):
-    foreign = True
-
     def __init__(self, definition: Definition, puzzle: Puzzle, run: Run, options: Options) -> None:
         self.definition = definition
         super().__init__(puzzle, run, options)

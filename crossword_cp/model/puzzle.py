@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from crossword_cp.model.grid import Cell, Direction, Fill, Grid, Site
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid, Site
+from crossword_cp.model.limits import MAX_ALPHABET
 from crossword_cp.model.words import Words
 
 
@@ -44,7 +46,16 @@ class Puzzle:
 
     @staticmethod
     def of(rows: Iterable[str], words: Iterable[str], *, allow_reuse: bool = False) -> "Puzzle":
-        return Puzzle(Grid.of(rows), Words.of(words), allow_reuse)
+        """From rows of `#`, `.` and letters, and an own list. Strings are taken as they are."""
+        if isinstance(rows, str) or isinstance(words, str):
+            raise InputError("the rows and the words are each a list of strings, not one string")
+        puzzle = Puzzle(Grid.of(rows), Words.of(words), allow_reuse)
+        for word in puzzle.words.scores:
+            if BLOCK in word or OPEN in word:
+                raise InputError(f"the word {word!r} has a # or a . in it, which are no letters")
+        if (size := len(set("".join(puzzle.words.scores)))) > MAX_ALPHABET:
+            raise InputError(f"the words use {size:,} letters; the limit is {MAX_ALPHABET:,}")
+        return puzzle
 
     @property
     def sites(self) -> tuple[Site, ...]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
+from crossword_cp.model.run import Task
+
 Status = Literal["solved", "unsolvable", "timeout", "memory", "unsupported", "wrong", "error"]
 
 _OPTIONAL_KEYS = ("bound", "conflict", "minimal", "reason", "message")
@@ -33,6 +35,11 @@ class Result:
 
 def result_from_json(data: dict[str, Any]) -> Result:
     return Result(**{entry.name: data[entry.name] for entry in fields(Result) if entry.name in data})
+
+
+def is_decided(result: Result, task: Task) -> bool:
+    """Whether the run finished its task, be that rightly or not."""
+    return result.complete or (task == "first" and result.status == "solved")
 
 
 def total_seconds(result: Result) -> float:

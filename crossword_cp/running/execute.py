@@ -49,6 +49,7 @@ class _Execution(Run):
     def __init__(self, spec: BackendSpec, puzzle: Puzzle, request: Request, to: Listener) -> None:
         self.spec, self.puzzle, self.listener = spec, puzzle, to
         self.checker = Checker(puzzle)
+        # Other people's solvers report no effort, and are watched for yielding a fill twice.
         self.foreign = spec.kind != "built-in"
         self.kept: Fill | None = None
         self.score: int | None = None

@@ -10,21 +10,23 @@ from crossword_cp.formats.builtin import benchmarks_folder
 from crossword_cp.formats.toml_table import Table, read_toml
 
 
+PEERS = benchmarks_folder() / "peers" / "programs.toml"
+
+
 def peer_programs() -> dict[str, Definition]:
-    path = benchmarks_folder() / "peers" / "programs.toml"
-    return declared_programs(read_toml(path), path.parent)
+    return declared_programs(read_toml(PEERS))
 
 
-def declared_programs(document: Table, folder: Path) -> dict[str, Definition]:
+def declared_programs(document: Table) -> dict[str, Definition]:
     programs = {}
     for name, table in document.named_tables("program").items():
         if name in BUILT_IN or "," in name:
             raise table.error(f"a program cannot be named {name!r}")
-        programs[name] = _definition(table, folder)
+        programs[name] = _definition(table)
     return programs
 
 
-def _definition(table: Table, folder: Path) -> Definition:
+def _definition(table: Table) -> Definition:
     definition = Definition(
         command=_arguments(table, "command"),
         count_command=_arguments(table, "count_command"),
@@ -39,7 +41,7 @@ def _definition(table: Table, folder: Path) -> Definition:
         letters=table.get("letters", str, None),
         shortest_site=table.get("shortest_site", int, 2),
         repeats=table.get("repeats", bool, True),
-        folder=str(folder.absolute()),
+        file=str(Path(table.file).absolute()),
     )
     table.refuse_unknown_keys()
     if not definition.command:

@@ -36,7 +36,7 @@ class BackendSpec:
     options: Mapping[str, str] = field(default_factory=dict)
     path: str = ""
     payload: bytes = b""  # a file's source or a pickled function, so that it can travel
-    definition: "Definition | None" = None
+    definition: "Definition | None" = None  # of a program; `path` is then the file that declares it
 
     @property
     def punctual(self) -> bool:
@@ -81,7 +81,7 @@ def resolve(
     _check_options(name, options, {})
     if definition.arguments(definition.command) is None:
         raise MissingBackendError(f"backend {target!r}: {definition.command[0]} is not installed")
-    return BackendSpec(name, "program", target, definition=definition)
+    return BackendSpec(name, "program", target, path=definition.file, definition=definition)
 
 
 def resolve_function(function: Callable[..., Any]) -> BackendSpec:

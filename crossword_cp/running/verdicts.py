@@ -24,6 +24,15 @@ class Judgement:
         return True if "confirmed" in self.verdicts else None
 
 
+def expectation_problem(expect: object, task: Task) -> str | None:
+    if type(expect) is not int:
+        is_known = expect in (None, "solved", "unsolvable")
+        return None if is_known else f"expect is solved, unsolvable or a number, not {expect!r:.40}"
+    if task == "first":
+        return "expect is a number only for a count or a best score"
+    return "expect cannot be a negative count" if task == "count" and expect < 0 else None
+
+
 def judge(
     results: Sequence[Result],
     task: Task,
@@ -70,9 +79,9 @@ class _Panel:
     def _refute_expectation(self) -> str | None:
         best, expect = self.best, self.expect
         if best and expect == "unsolvable":
-            return f"the suite expects no fill, but {best.backend} found one that checks"
+            return f"no fill is expected, but {best.backend} found one that checks"
         if best and self.task == "best" and isinstance(expect, int) and (best.score or 0) > expect:
-            return f"the suite expects an optimum of {expect}, but {best.backend} scored {best.score}"
+            return f"an optimum of {expect} is expected, but {best.backend} scored {best.score}"
         return None
 
     def _refutation(self, result: Result) -> str | None:
@@ -83,17 +92,17 @@ class _Panel:
             if best:
                 return f"{who} is wrong that there is no fill: {best.backend} found one that checks"
             if expect not in (None, "unsolvable"):
-                return f"{who} says there is no fill, but the suite expects {expect}"
+                return f"{who} says there is no fill, but {expect} is expected"
         elif self.task == "best":
             ceiling = result.score if result.complete else result.bound
             if ceiling is not None and best and (best.score or 0) > ceiling:
                 return f"{who} is wrong that {ceiling} cannot be beaten: {best.backend} scored {best.score}"
             if ceiling is not None and isinstance(expect, int) and expect > ceiling:
-                return f"{who} says {ceiling} cannot be beaten, but the suite expects {expect}"
+                return f"{who} says {ceiling} cannot be beaten, but {expect} is expected"
         elif self.task == "count" and isinstance(expect, int):
             if result.count > expect or (result.complete and result.count < expect):
                 at_least = "" if result.complete else "at least "
-                return f"{who} counts {at_least}{result.count} fills, but the suite expects {expect}"
+                return f"{who} counts {at_least}{result.count} fills, but {expect} is expected"
         return None
 
     def assess(self, result: Result) -> tuple[Verdict, str | None]:

@@ -7,7 +7,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Self
 
@@ -20,6 +20,7 @@ from crossword_cp.running.execute import Listener
 from crossword_cp.running.spec import BackendSpec
 
 LOAD_SECONDS = 300  # for imports and compilation
+MAX_IDLE = 16 + 8 * (os.cpu_count() or 1)
 # Numerical libraries would otherwise start a thread per core, and forking would inherit their locks.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
@@ -140,6 +141,12 @@ class WorkerPool:
     def __exit__(self, *_error: object) -> None:
         self.close()
 
+    def preload(self, specs: Iterable[BackendSpec], listener: Listener) -> None:
+        """Load every backend now, so that a broken one is refused before anything runs."""
+        for spec in specs:
+            with self.borrow(spec) as worker:
+                worker.start(listener)
+
     @contextlib.contextmanager
     def borrow(self, spec: BackendSpec) -> Iterator[Worker]:
         with self._lock:
@@ -158,6 +165,9 @@ class WorkerPool:
             with self._lock:
                 self._busy.remove(worker)
                 self._idle.append(worker)
+                surplus, self._idle = self._idle[:-MAX_IDLE], self._idle[-MAX_IDLE:]
+            for unused in surplus:
+                unused.close()
             if self._closed:
                 worker.close()
 

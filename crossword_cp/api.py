@@ -1,0 +1,168 @@
+"""The functions for programs. Each imports what it needs when it is called."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import count
+from typing import TYPE_CHECKING, Any, get_args
+
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.grid import BLOCK, OPEN, Fill
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.result import Result
+from crossword_cp.model.run import Request, Task
+
+if TYPE_CHECKING:
+    from crossword_cp.running.spec import BackendSpec
+    from crossword_cp.running.worker import WorkerPool
+
+File = str | os.PathLike[str]
+Solver = str | Callable[..., Any]
+P99Grid = Sequence[Sequence[bool | str]]
+P99Fill = list[list[str | None]]
+
+
+def load(
+    puzzle: File,
+    *,
+    words: File | Iterable[File] = (),
+    min_score: int | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    clear: bool = False,
+    own_words: bool = False,
+    exclude: File | Iterable[File] = (),
+    fold_accents: bool = False,
+    keep_repeats: bool = False,
+    allow_reuse: bool = False,
+) -> Puzzle:
+    """Read a puzzle file, or a built-in puzzle by name. The keywords are the input flags."""
+    from crossword_cp.formats.loader import Inputs, Loader
+
+    inputs = Inputs(
+        words=_names(words),
+        min_score=min_score,
+        format=format,
+        encoding=encoding,
+        clear=clear,
+        own_words=own_words,
+        exclude=_names(exclude),
+        fold_accents=fold_accents,
+        keep_repeats=keep_repeats,
+        allow_reuse=allow_reuse,
+    )
+    return Loader().load(os.fspath(puzzle), inputs).puzzle
+
+
+def _names(files: File | Iterable[File]) -> tuple[str, ...]:
+    return tuple(map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files))
+
+
+def solve(
+    puzzle: Puzzle,
+    backend: Solver = "auto",
+    *,
+    task: Task = "first",
+    max_fills: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: int | str | None = None,
+    seed: int = 0,
+    threads: int = 1,
+    explain: bool = False,
+) -> Result:
+    """Find the `first` fill, `all` fills, their `count` or the `best` one. Each is checked."""
+    from crossword_cp.formats.quantities import parse_size
+    from crossword_cp.running.execute import Listener
+    from crossword_cp.running.single import add_explanation, run_once
+
+    if not isinstance(puzzle, Puzzle):
+        raise TypeError("solve takes a Puzzle: use load(path) or Puzzle.of(rows, words)")
+    if task not in get_args(Task) or (max_fills is not None and task in ("count", "best")):
+        raise InputError("the task is first, all, count or best, and max_fills goes with all")
+    memory = parse_size(memory_limit) if isinstance(memory_limit, str) else memory_limit
+    task = task if max_fills is None else "all"
+    request = Request(task, max_fills, time_limit, memory, seed, threads)
+    fills: list[list[str]] = []
+
+    class Collector(Listener):
+        def on_fill(self, fill: Fill, score: int) -> None:
+            fills.append(list(fill))
+
+    result = run_once(_spec(backend), puzzle, request, Collector(), lambda s: _pool().borrow(s))
+    if task == "all" and result.fills:
+        result.fills, result.count = fills, len(fills)
+    if explain:
+        add_explanation(result, puzzle, request, Listener())
+    return result
+
+
+def _spec(solver: Solver) -> "BackendSpec":
+    from crossword_cp.running.spec import resolve, resolve_function
+
+    return resolve(solver) if isinstance(solver, str) else resolve_function(solver)
+
+
+@cache
+def _pool() -> "WorkerPool":
+    from crossword_cp.running.worker import WorkerPool
+
+    return WorkerPool()
+
+
+def solve_crossword(words: Iterable[str], grid: P99Grid) -> P99Fill | None:
+    """P-99's first method. A cell is False (a block), True (open) or a letter.
+
+    Returns rows of letter-or-None, or None if there is no fill.
+    """
+    return _solve_p99("backtrack", list(words), grid)
+
+
+def solve_crossword_forward(words: Iterable[str], grid: P99Grid) -> P99Fill | None:
+    """P-99's second method. It finds the same fill as `solve_crossword`."""
+    return _solve_p99("forward", list(words), grid)
+
+
+def _solve_p99(backend: str, words: list[str], grid: P99Grid) -> P99Fill | None:
+    for row in grid:
+        for cell in row:
+            if not isinstance(cell, bool) and not (isinstance(cell, str) and len(cell) == 1):
+                raise InputError(f"a cell is False, True or one letter, not {cell!r}")
+    # In this shape even `#` and `.` are letters, so unused ones stand in for them.
+    used = {*"".join(words), *(cell for row in grid for cell in row)}
+    unused = (chr(code) for code in count(0xF0000) if chr(code) not in used)
+    stand_in = {BLOCK: next(unused), OPEN: next(unused)}
+    marks: dict[bool | str, str] = {False: BLOCK, True: OPEN, **stand_in}  # type: ignore[dict-item]
+    rows = ["".join(marks.get(cell, str(cell)) for cell in row) for row in grid]
+    escape = str.maketrans(stand_in)
+    result = solve(Puzzle.of(rows, [word.translate(escape) for word in words]), backend)
+    if result.status == "unsolvable":
+        return None
+    if result.status != "solved":
+        raise RuntimeError(f"{backend}: {result.status}: {result.message}")
+    meaning = {BLOCK: None, OPEN: None} | {code: letter for letter, code in stand_in.items()}
+    return [
+        [meaning.get(mark, mark) for mark in filled[: len(row)]]
+        for filled, row in zip(result.fills[0], grid, strict=True)
+    ]
+
+
+def assert_valid_solver(
+    solver: Solver,
+    *,
+    against: Solver = "cpsat",
+    cases: int | None = None,
+    skip: Iterable[str] = (),
+    seed: int = 0,
+) -> None:
+    """`validate` as one assertion. Its AssertionError shows the shrunk failing puzzle."""
+    __tracebackhide__ = True  # pytest then points at the caller
+    from crossword_cp.validate.campaign import Campaign, Settings
+    from crossword_cp.validate.summary import describe_finding
+
+    skipped = frozenset([skip] if isinstance(skip, str) else skip)
+    campaign = Campaign([_spec(solver)], _spec(against), Settings(cases, skipped, seed))
+    outcome = campaign.run()
+    if outcome.findings:
+        raise AssertionError("\n\n".join(map(describe_finding, outcome.findings)))
+    if not outcome.all_checked:
+        raise AssertionError("nothing was checked: no case was finished by both sides")

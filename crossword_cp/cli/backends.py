@@ -1,0 +1,53 @@
+"""`backends`."""
+
+from typing import Any
+
+import click
+
+from crossword_cp.backends.registry import BUILT_IN
+from crossword_cp.cli import console, exit_codes, options
+from crossword_cp.formats.tables import Table, render_table
+from crossword_cp.running.programs import peer_programs
+from crossword_cp.running.spec import plugins
+from crossword_cp.running.versions import package_version
+
+
+@click.command("backends")
+@options.as_json
+@options.table
+def command(as_json: bool, style: str) -> int:
+    """List the backends that --backend can name."""
+    found: list[dict[str, Any]] = []
+
+    def add(name: str, version: str | None, about: str, choices: Any = None) -> None:
+        found.append(
+            {
+                "name": name,
+                "available": version is not None,
+                "version": version or None,
+                "description": about,
+                "options": dict(choices or {}),
+            }
+        )
+
+    for name, entry in BUILT_IN.items():
+        add(name, package_version(entry.package), entry.summary, entry.options)
+    for name, plugin in plugins().items():
+        add(name, plugin.dist.version if plugin.dist else "", f"the plug-in {plugin.value}")
+    for name, program in peer_programs().items():
+        version = "" if program.arguments(program.command) else None
+        add(name, version, f"the program {program.command[0]}")
+    if as_json:
+        print(console.to_json({"backends": found}))
+        return exit_codes.OK
+    rows = [
+        [
+            item["name"],
+            item["version"] or ("installed" if item["available"] else "not installed"),
+            item["description"],
+            " ".join(f"{key}={'|'.join(values)}" for key, values in item["options"].items()),
+        ]
+        for item in found
+    ]
+    print(render_table(Table(["backend", "version", "what it is", "options"], rows, 4), style))
+    return exit_codes.OK

@@ -1,0 +1,59 @@
+"""Grids for people to look at."""
+
+from collections.abc import Collection
+
+import click
+
+from crossword_cp.cli import console
+from crossword_cp.formats.tables import Table, printable
+from crossword_cp.model.grid import BLOCK, OPEN, Cell, Fill
+from crossword_cp.model.puzzle import Puzzle
+
+
+def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: bool) -> str:
+    """Given letters are bold and cyan or, with no colour, in brackets. Marked open cells show `?`."""
+    from wcwidth import wcswidth
+
+    grid, fancy = puzzle.grid, console.is_unicode()
+    width = max([1, *(wcswidth(mark) for mark in set("".join(rows)))])
+    block, upright, level = "█│─" if fancy else "#|-"
+
+    def cell_text(cell: Cell) -> str:
+        mark = rows[cell[0]][cell[1]]
+        if mark == BLOCK:
+            filler = " " if cell in puzzle.presentation.voids else block
+            return filler * (width + 2) if fancy else f" {filler * width} "
+        text = "?" if mark == OPEN and cell in marked else printable(mark)
+        if wcswidth(text) == 0:
+            text = f"\u25cc{text}"  # a combining mark needs something to sit on
+        text += " " * (width - wcswidth(text))
+        if colour and cell in marked:
+            return click.style(f" {text} ", fg="red", bold=True, reverse=True)
+        if grid[cell] == OPEN:
+            return f" {text} "
+        return f" {click.style(text, fg='cyan', bold=True)} " if colour else f"[{text}]"
+
+    lines = []
+    for row in range(grid.height):
+        cells = [(row, col) for col in range(grid.width)]
+        gaps = [upright if cell in grid.bars_right else " " * grid.barred for cell in cells]
+        lines.append("".join(cell_text(cell) + gap for cell, gap in zip(cells, gaps, strict=True)))
+        if grid.barred and row < grid.height - 1:
+            lines.append(" ".join((level if c in grid.bars_below else " ") * (width + 2) for c in cells))
+    # The mark keeps a terminal from mirroring rows of Hebrew or Arabic.
+    is_right_to_left = any("\u0590" <= mark <= "\u08ff" for mark in "".join(rows))
+    pattern = "\u202d{}\u202c\n" if is_right_to_left and fancy else "{}\n"
+    return "".join(pattern.format(line.rstrip()) for line in lines)
+
+
+def entries_table(puzzle: Puzzle, rows: Fill) -> Table:
+    numbers = puzzle.grid.numbers
+    return Table(
+        ["number", "direction", "entry", "score"],
+        [
+            [numbers[site.cells[0]], site.direction, word, puzzle.words.scores[word]]
+            for site in sorted(puzzle.sites)
+            for word in [site.read(rows)]
+        ],
+        text_columns=3,
+    )

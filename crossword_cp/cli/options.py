@@ -1,0 +1,143 @@
+"""Flags that several commands share."""
+
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crossword_cp.cli import console
+from crossword_cp.formats.loader import Inputs, Loader
+from crossword_cp.formats.quantities import parse_size
+from crossword_cp.formats.readers import FORMATS
+from crossword_cp.formats.tables import require_style
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.limits import MAX_SEED
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.run import Task
+from crossword_cp.running.spec import BackendSpec, resolve
+
+Command = Callable[..., int]
+Decorator = Callable[[Command], Command]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Command) -> Command:
+        return functools.reduce(lambda done, each: each(done), reversed(decorators), function)
+
+    return decorate
+
+
+def switch(name: str, description: str, key: str | None = None) -> Decorator:
+    return click.option(name, *([key] if key else []), is_flag=True, help=description)
+
+
+_input_flags = together(
+    click.option("--words", multiple=True, metavar="FILE", help="A dictionary. Repeatable."),
+    click.option("--min-score", type=int, metavar="N", help="Leave out words that score less."),
+    click.option("--exclude", multiple=True, metavar="FILE", help="Banned words. Repeatable."),
+    click.option("--format", metavar="NAME", help=f"The puzzle's format: {', '.join(FORMATS)}."),
+    click.option("--encoding", metavar="NAME", help="The encoding of text that is not UTF-8."),
+    switch("--clear", "Forget the puzzle's letters, and keep its shape."),
+    switch("--own-words", "Clear a finished grid, and use its entries as the list."),
+    switch("--fold-accents", "Read accented letters as plain ones."),
+    switch("--keep-repeats", "Let a word of --words be placed as often as it is listed."),
+    switch("--allow-reuse", "Let any word be placed any number of times."),
+)
+
+
+def inputs(function: Command) -> Command:
+    """The input flags, handed to the command as one argument, `inputs`."""
+
+    @functools.wraps(function)
+    def gather(**flags: Any) -> int:
+        gathered = Inputs(**{entry.name: flags.pop(entry.name) for entry in fields(Inputs)})
+        return function(inputs=gathered, **flags)
+
+    return _input_flags(gather)
+
+
+def _size(_context: object, _parameter: object, written: str | None) -> int | None:
+    try:
+        return None if written is None else parse_size(written)
+    except InputError as error:
+        raise InputError(f"--memory-limit: {error}") from None
+
+
+def seed(default: int | None = 0) -> Decorator:
+    kind = click.IntRange(0, MAX_SEED)
+    return click.option("--seed", type=kind, default=default, metavar="N", help="0 by default.")
+
+
+def limits(time_limit: float | None, threads: int | None = 1) -> Decorator:
+    return together(
+        click.option(
+            "--time-limit",
+            type=float,
+            default=time_limit,
+            show_default=True,
+            metavar="SECONDS",
+            help="For each run, build and search together.",
+        ),
+        click.option("--memory-limit", callback=_size, metavar="SIZE", help="Such as 2GB."),
+        click.option("--threads", type=int, default=threads, metavar="N", help="1 by default."),
+    )
+
+
+puzzle = click.argument("source", metavar="PUZZLE")
+as_json = switch("--json", "Print one JSON object.", "as_json")
+table = click.option(
+    "--table",
+    "style",
+    default="simple",
+    metavar="STYLE",
+    callback=lambda _context, _parameter, style: require_style(style),
+    help="simple, markdown, latex, csv and others.",
+)
+backends = click.option(
+    "--backend",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="A backend, or FILE.py:FUNC. Repeatable.",
+)
+programs = click.option(
+    "--programs", multiple=True, metavar="FILE", help="A suite whose programs are backends here."
+)
+
+
+def output(description: str) -> Decorator:
+    kind = click.Path(dir_okay=False, readable=False, path_type=Path)
+    return click.option("-o", "--output", type=kind, metavar="FILE", help=description)
+
+
+def out_folder(description: str) -> Decorator:
+    kind = click.Path(file_okay=False, path_type=Path)
+    return click.option("--out", type=kind, metavar="DIR", help=description)
+
+
+def load_puzzle(source: str, flags: Inputs) -> Puzzle:
+    loaded = Loader().load(source, flags).puzzle
+    for note in loaded.notes:
+        console.note(note)
+    return loaded
+
+
+def resolve_backends(names: Iterable[str], program_files: Iterable[str]) -> list[BackendSpec]:
+    declared = {}
+    for file in program_files:
+        from crossword_cp.formats.toml_table import read_toml
+        from crossword_cp.running.programs import declared_programs
+
+        declared.update(declared_programs(read_toml(Path(file))))
+    return [resolve(name, programs=declared) for name in dict.fromkeys(names)]
+
+
+def chosen_task(given: dict[str, tuple[bool, Task]]) -> Task:
+    """`given` maps each flag to whether it is there, and to the task that it stands for."""
+    present = [name for name, (is_given, _) in given.items() if is_given]
+    if len(present) > 1:
+        raise InputError(f"{' and '.join(present)} exclude each other")
+    return given[present[0]][1] if present else "first"

@@ -1,0 +1,149 @@
+"""`solve`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from crossword_cp.cli import console, exit_codes, options
+from crossword_cp.cli.fill_output import FileSink, JsonSink, Sink, stdout_sink
+from crossword_cp.cli.progress import Progress
+from crossword_cp.formats.loader import Inputs
+from crossword_cp.model.grid import Fill
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.result import Result, total_seconds
+from crossword_cp.model.run import Request
+from crossword_cp.running.execute import cut_short
+from crossword_cp.running.single import add_explanation, check_request, run_once
+from crossword_cp.running.spec import BackendSpec
+
+if TYPE_CHECKING:
+    from crossword_cp.running.worker import Worker
+
+
+class _Watcher(Progress):
+    def __init__(self, spec: BackendSpec, request: Request, sinks: list[Sink]) -> None:
+        super().__init__("searching")
+        self.task, self.sinks, self.streamed = request.task, sinks, 0
+        self.so_far = Result("timeout", spec.name)
+
+    def on_fill(self, fill: Fill, score: int) -> None:
+        if self.task == "best":
+            bound = "" if self.so_far.bound is None else f", bound {self.so_far.bound}"
+            self.on_note(f"score {score} after {total_seconds(self.so_far):.2f} s{bound}")
+            return
+        for sink in self.sinks:
+            sink.add(fill)
+        self.streamed += 1
+
+    def on_progress(self, so_far: Result, share_done: float | None) -> None:
+        self.so_far = so_far
+        sys.stdout.flush()
+        if not (self.streamed and sys.stdout.isatty()):
+            found = f"{so_far.count:,} fills, " if self.task in ("count", "all") else ""
+            self.show(share_done, f"{found}{so_far.stats['nodes'] or 0:,} nodes")
+
+
+def _own_process(spec: BackendSpec) -> "Worker":
+    from crossword_cp.running.worker import Worker
+
+    return Worker(spec, show_output=True)
+
+
+@click.command("solve")
+@options.puzzle
+@click.option("--backend", default="auto", metavar="NAME", help="A backend, or FILE.py:FUNC.")
+@options.switch("--count", "Print the number of fills.")
+@options.switch("--all", "Print every fill.", "every")
+@click.option("--max-fills", type=int, metavar="N", help="Print up to N fills.")
+@options.switch("--best", "Maximise the score.")
+@options.switch("--explain", "If there is no fill, name the sites that conflict.")
+@options.switch("--entries", "List the numbered entries and their scores.")
+@options.output("Write to a .txt, .dat, .json, .puz, .ipuz or .svg file.")
+@options.limits(None)
+@options.seed()
+@options.as_json
+@options.table
+@options.programs
+@options.inputs
+def command(source: str, inputs: Inputs, output: Path | None, as_json: bool, **flags: Any) -> int:
+    """Fill a grid.
+
+    PUZZLE is a file, - for standard input, or the name of a built-in puzzle.
+    """
+    task = options.chosen_task(
+        {
+            "--count": (flags["count"], "count"),
+            "--all": (flags["every"], "all"),
+            "--max-fills": (flags["max_fills"] is not None, "all"),
+            "--best": (flags["best"], "best"),
+        }
+    )
+    settings = ("max_fills", "time_limit", "memory_limit", "seed", "threads")
+    request = Request(task, **{name: flags[name] for name in settings})
+    check_request(request)
+    [spec] = options.resolve_backends([flags["backend"]], flags["programs"])
+    puzzle = options.load_puzzle(source, inputs)
+    sinks: list[Sink] = []
+    if as_json:
+        sinks.append(JsonSink(sys.stdout.write, console.to_json, streams=task == "all"))
+    elif task != "count" and (output is None or flags["entries"]):
+        sinks.append(stdout_sink(puzzle, flags["style"] if flags["entries"] else None))
+    if output:
+        sinks.append(FileSink(output, puzzle, streams=task == "all" and request.max_fills != 1))
+
+    result, was_interrupted = None, False
+    with _Watcher(spec, request, sinks) as watcher:
+        try:
+            result = run_once(spec, puzzle, request, watcher, _own_process)
+            if flags["explain"]:
+                add_explanation(result, puzzle, request, watcher)
+        except KeyboardInterrupt:
+            result, was_interrupted = result or cut_short(watcher.so_far, "timeout", request), True
+            result.message = "interrupted"
+    if task == "all":
+        result.count = watcher.streamed
+    for sink in sinks:
+        if task != "all" and result.fills:
+            sink.add(tuple(result.fills[0]))
+        sink.finish(result)
+    if task == "count" and result.complete and not as_json:
+        print(result.count)
+    sys.stdout.flush()
+    _say_outcome(result, request, puzzle)
+    return exit_codes.INTERRUPTED if was_interrupted else exit_codes.OF_STATUS[result.status]
+
+
+def _say_outcome(result: Result, request: Request, puzzle: Puzzle) -> None:
+    if result.status == "unsolvable":
+        console.note(f"no fill: {result.reason}" if result.reason else "no fill")
+        if result.conflict is not None:
+            _show_conflict(result, puzzle)
+    elif result.status in ("timeout", "memory"):
+        limit = "time" if result.status == "timeout" else "memory"
+        found = f"there are at least {result.count} fills" if result.count else "there may be a fill"
+        console.note(f"{result.message or f'gave up at the {limit} limit'}; {found}")
+    elif result.status != "solved":
+        console.note(f"{result.backend}: {result.status}: {result.message}")
+    elif request.task == "best":
+        bound = "" if result.bound is None else f"; no fill scores more than {result.bound}"
+        proof = "which is optimal" if result.complete else f"not proved optimal{bound}"
+        console.note(f"score {result.score}, {proof}")
+
+
+def _show_conflict(result: Result, puzzle: Puzzle) -> None:
+    from crossword_cp.cli.drawing import draw
+
+    named = {(item["direction"], (item["row"] - 1, item["col"] - 1)) for item in result.conflict or ()}
+    sites = [site for site in puzzle.sites if (site.direction, site.cells[0]) in named]
+    marked = {cell for site in sites for cell in site.cells}
+    colour = console.uses_colour() and sys.stderr.isatty()
+    print(draw(puzzle, puzzle.grid.rows, marked, colour=colour), end="", file=sys.stderr)
+    for site in sites:
+        (row, col), pattern = site.cells[0], site.read(puzzle.grid.rows).replace(".", "?")
+        console.note(f"  row {row + 1}, column {col + 1}, {site.direction}: {pattern}")
+    if not result.minimal:
+        console.note("the time limit was reached, so this set may not be minimal")
+    elif len(sites) > 1:
+        console.note("leave out any one of these sites, and the others can be filled")

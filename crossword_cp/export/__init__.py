@@ -1,0 +1,1 @@
+"""The same problem, written for solvers outside the project."""

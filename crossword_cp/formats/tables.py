@@ -1,0 +1,98 @@
+"""Tables in which every cell stays text, whatever the style."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from crossword_cp.model.errors import InputError
+
+MARKDOWN = ("markdown", "github", "pipe")
+LATEX = ("latex",)
+SPREADSHEET = ("csv", "tsv")
+_DRAWN = ("simple", "plain", "grid", "fancy_grid", "rounded_outline", "psql", "pretty", "presto")
+STYLES = (*_DRAWN, *MARKDOWN, *LATEX, *SPREADSHEET, "html")
+
+_LATEX_MEANING = {
+    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+    **{mark: f"{{{mark}}}" for mark in "[]*"},  # after `\\`, these would be its options
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+Value = str | int | float | None
+
+
+@dataclass
+class Table:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[Value]]
+    text_columns: int = 1  # these come first; the others are aligned on the right
+    title: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that none can steer a terminal."""
+    return re.sub("[\0-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def escape(text: str, style: str) -> str:
+    text = printable(text)
+    if style in MARKDOWN:
+        text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        return re.sub(r"[\\`*|\[\]~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+    if style in LATEX:
+        return text.translate(str.maketrans(_LATEX_MEANING))
+    if style in SPREADSHEET and (re.match(r"\s*[-=+@]", text) or re.fullmatch(r"[\d.eE/:-]+", text)):
+        return f"'{text}"  # a spreadsheet would make a formula, a number or a date of it
+    return text
+
+
+def require_style(style: str) -> str:
+    if style not in STYLES:
+        raise InputError(f"--table: no style is named {style!r}; choose {', '.join(STYLES)}")
+    return style
+
+
+def render_table(table: Table, style: str) -> str:
+    if style in SPREADSHEET:
+        return _spreadsheet(table, style)
+    from tabulate import tabulate
+
+    rows = [[escape(shown(cell), style) for cell in row] for row in table.rows]
+    alignment = ["left" if at < table.text_columns else "right" for at in range(len(table.headers))]
+    return tabulate(
+        rows,
+        [escape(header, style) for header in table.headers],
+        tablefmt="latex_raw" if style in LATEX else "pipe" if style == "markdown" else style,
+        disable_numparse=True,  # or the name 15.10 would turn into 15.1
+        colalign=alignment if rows else None,
+    )
+
+
+def shown(value: Value) -> str:
+    if isinstance(value, float):
+        return three_digits(value)
+    return "" if value is None else str(value)
+
+
+def _spreadsheet(table: Table, style: str) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="," if style == "csv" else "\t", lineterminator="\n")
+    for row in [table.headers, *table.rows]:
+        writer.writerow(escape(cell, style) if isinstance(cell, str) else cell for cell in row)
+    return text.getvalue().removesuffix("\n")
+
+
+def three_digits(value: float) -> str:
+    """A figure to three significant digits, with no exponent."""
+    if abs(value) >= 99.95:
+        return f"{value:,.0f}"
+    exponent = int(f"{value:.2e}".partition("e")[2])
+    return f"{value:.{min(6, 2 - exponent)}f}" if value else "0"
