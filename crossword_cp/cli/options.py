@@ -71,7 +71,14 @@ def seed(default: int | None = 0) -> Decorator:
     return click.option("--seed", type=kind, default=default, metavar="N", help="0 by default.")
 
 
-def limits(time_limit: float | None, threads: int | None = 1) -> Decorator:
+def threads(default: int | None) -> Decorator:
+    return click.option("--threads", type=int, default=default, metavar="N", help="1 by default.")
+
+
+memory_limit = click.option("--memory-limit", callback=_size, metavar="SIZE", help="Such as 2GB.")
+
+
+def limits(time_limit: float | None, default_threads: int | None = 1) -> Decorator:
     return together(
         click.option(
             "--time-limit",
@@ -81,8 +88,8 @@ def limits(time_limit: float | None, threads: int | None = 1) -> Decorator:
             metavar="SECONDS",
             help="For each run, build and search together.",
         ),
-        click.option("--memory-limit", callback=_size, metavar="SIZE", help="Such as 2GB."),
-        click.option("--threads", type=int, default=threads, metavar="N", help="1 by default."),
+        memory_limit,
+        threads(default_threads),
     )
 
 

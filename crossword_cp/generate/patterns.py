@@ -95,11 +95,11 @@ def british(height: int, width: int, chance: Random) -> list[str]:
 
     gaps = [(r, c) for r in range(height) for c in range(width) if is_gap(r, height) and is_gap(c, width)]
     pattern = _Pattern(height, width, gaps)
-    for cell in chance.sample(pattern.cells, len(pattern.cells)) * 2:
+    for cell in chance.sample(pattern.cells, len(pattern.cells)):
         lengths = [pattern.run_length(cell, step) for step in STEPS]
         if cell not in pattern.open or min(lengths) > 1:
             continue
-        if max(lengths) > chance.randint(LONGEST_BRITISH - 5, LONGEST_BRITISH):
+        if max(lengths) > chance.randint(LONGEST_BRITISH - 3, LONGEST_BRITISH + 2):
             blocked = pattern.with_mirror(cell)
             pattern.open -= blocked
             leaves_stub = any(0 < len(ray) < SHORTEST for ray in pattern.rays(blocked))

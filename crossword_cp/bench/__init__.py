@@ -1,0 +1,1 @@
+"""Suites: running them, keeping their records, and reporting on them."""

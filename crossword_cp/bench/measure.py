@@ -1,0 +1,46 @@
+"""One run of a suite, on whichever machine this is."""
+
+import os
+import platform
+import re
+import socket
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from crossword_cp.bench.plan import Block
+from crossword_cp.bench.records import Record
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.running.execute import Listener
+from crossword_cp.running.spec import BackendSpec
+from crossword_cp.running.versions import package_version
+from crossword_cp.running.worker import WorkerPool
+
+Measured = tuple[Record, dict[str, Any]]  # with a description of its host
+
+
+def measure(pool: WorkerPool, block: Block, spec: BackendSpec, puzzle: Puzzle) -> Measured:
+    with pool.borrow(spec) as worker:
+        result = worker.run(puzzle, block.request, Listener())
+    answered_by = None if result.backend == spec.name else result.backend
+    result.backend, request = spec.name, block.request
+    host = os.environ.get("CROSSWORD_CP_HOST") or socket.gethostname()
+    record = Record(result, block.instance, request.task, block.repeat, request.seed, host, answered_by)
+    return record, _describe_host()
+
+
+@cache
+def _describe_host() -> dict[str, Any]:
+    details = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
+    packages = ("crossword-cp", "numba", "numpy", "ortools", "python-constraint2")
+    return {
+        "processor": model[1] if model else platform.processor() or platform.machine(),
+        "cores": os.cpu_count(),
+        "memory_bytes": psutil.virtual_memory().total,
+        "system": platform.platform(),
+        "python": platform.python_version(),
+        "packages": {name: package_version(name) for name in packages},
+    }

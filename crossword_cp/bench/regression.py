@@ -1,0 +1,91 @@
+"""Comparing a result folder with an older one."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from crossword_cp.bench.records import Record, Stored
+from crossword_cp.bench.statistics import Clock, Timings, geometric_ratio
+from crossword_cp.formats.tables import three_digits
+
+JITTER_SECONDS = 0.02  # added to both sides of a ratio, so that a hiccup in a tiny run is not news
+INSTANCE_FACTOR = 1.5
+FEW_PAIRS_FACTOR = 2.5  # with one or two repeats, luck does not average out
+SUITE_FACTOR = 1.3
+
+Pairs = list[tuple[Record, Record]]  # new and old
+
+
+@dataclass
+class Comparison:
+    regressions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    compared: int = 0
+
+
+def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
+    comparison = Comparison()
+    ours, theirs = new.manifest["instances"], old.manifest["instances"]
+    earlier = {record.key: record for record in old.records}
+    groups: dict[tuple[str, str], Pairs] = defaultdict(list)
+    for record in new.records:
+        if record.key in earlier:
+            groups[record.backend, record.instance].append((record, earlier[record.key]))
+    timings = Timings(new, clock), Timings(old, clock)
+    ratios: dict[str, list[list[float]]] = defaultdict(list)
+    changed = {}
+    for (backend, name), pairs in groups.items():
+        comparison.compared += len(pairs)
+        if any(ours[name][key] != theirs[name][key] for key in ("grid_hash", "words_hash", "threads")):
+            changed[name] = True
+        if change := _changed_answer(pairs):
+            comparison.regressions.append(f"{name}: {backend} {change}")
+            continue
+        slowdowns = [ratio for pair in pairs if (ratio := _slowdown(pair, timings)) is not None]
+        ratios[backend].append(slowdowns)
+        factor = INSTANCE_FACTOR if len(slowdowns) >= 3 else FEW_PAIRS_FACTOR
+        if slowdowns and min(slowdowns) > factor:
+            slower = f"at least {three_digits(min(slowdowns))} times slower in every repeat"
+            comparison.regressions.append(f"{name}: {backend} is {slower}")
+    for backend, by_instance in ratios.items():
+        ratio = geometric_ratio(by_instance)
+        if ratio and ratio.pairs >= 5 and (ratio.low or 0) > SUITE_FACTOR:
+            slower = f"{three_digits(ratio.value)} times slower over {ratio.pairs} runs"
+            comparison.regressions.append(f"{backend} is {slower}")
+    comparison.notes += [f"{name}: the grid, the words or the threads have changed" for name in changed]
+    if unmatched := len(new.records) + len(old.records) - 2 * comparison.compared:
+        comparison.notes.append(f"{unmatched} runs are in only one of the folders")
+    if any(one.host != other.host for pairs in groups.values() for one, other in pairs):
+        comparison.notes.append("the folders come from different hosts, which may differ in speed")
+    return comparison
+
+
+def _answer(record: Record) -> str:
+    result = record.result
+    if result.status == "unsolvable":
+        return "no fill"
+    return {"count": f"{result.count} fills", "best": f"an optimum of {result.score}"}.get(
+        record.task, "a fill"
+    )
+
+
+def _changed_answer(pairs: Pairs) -> str | None:
+    now, before = (
+        sorted({_answer(r) for r in side if r.result.complete or (r.task == "first" and r.result.fills)})
+        for side in zip(*pairs, strict=True)
+    )
+    if now and before and now != before:
+        return f"now says {' or '.join(now)}, and said {' or '.join(before)}"
+    for new, old in pairs:
+        if old.is_decided and new.result.status in ("error", "wrong", "unsupported", "memory"):
+            return f"now ends with {new.result.status}, and said {_answer(old)}"
+        if old.result.fills and new.result.status == "unsolvable":
+            return "now says no fill, and had found one"
+    return None
+
+
+def _slowdown(pair: tuple[Record, Record], timings: tuple[Timings, Timings]) -> float | None:
+    """An unfinished run counts as its limit. None if the old run did not finish."""
+    if not pair[1].is_decided:
+        return None
+    new, old = (min(t.seconds(r), t.limit(r)) for r, t in zip(pair, timings, strict=True))
+    return (new + JITTER_SECONDS) / (old + JITTER_SECONDS)

@@ -1,0 +1,75 @@
+"""`bench`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crossword_cp.bench.plan import Plan
+from crossword_cp.bench.runner import run_suite
+from crossword_cp.bench.store import default_folder
+from crossword_cp.bench.suite import read_suite
+from crossword_cp.cli import console, exit_codes, options
+from crossword_cp.cli.progress import Progress
+from crossword_cp.formats.files import write_atomically
+from crossword_cp.model.errors import InputError
+
+MAX_INSTANCES_SHOWN = 60
+
+
+@click.command("bench")
+@click.argument("suite_name", metavar="[SUITE]", default="quick")
+@options.backends
+@options.out_folder("The result folder. By default, one under results/.")
+@click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Runs at once.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@click.option("--repeats", type=click.IntRange(1), metavar="N", help="Runs of each instance.")
+@options.limits(None, default_threads=None)
+@options.seed(None)
+@options.as_json
+@options.table
+def command(
+    suite_name: str, out: Path | None, jobs: int, scheduler: str | None, **flags: Any
+) -> int:
+    """Run a suite, cross-check the answers and report the timings.
+
+    SUITE is a TOML file or a built-in suite, `quick` by default. Flags beat the suite's own keys.
+    The same command again resumes.
+    """
+    if scheduler and jobs > 1:
+        raise InputError("--jobs and --scheduler exclude each other; start more workers instead")
+    keys = ("repeats", "seed", "time_limit", "memory_limit", "threads")
+    suite = read_suite(suite_name, flags["names"], {k: flags[k] for k in keys if flags[k] is not None})
+    for note in suite.notes:
+        console.note(note)
+    if jobs > (os.cpu_count() or 1):
+        console.note("there are more jobs than cores, so the timings will be too long")
+    plan = Plan(suite, console.note)
+    folder = out or default_folder(plan.manifest)
+    with Progress(suite.name) as progress:
+
+        def show(done: int) -> None:
+            progress.show(done / plan.size, f"{done:,} of {plan.size:,} runs")
+
+        try:
+            stored = run_suite(plan, folder, progress, show, jobs=jobs, scheduler=scheduler)
+        except KeyboardInterrupt:
+            progress.on_note(f"finished runs are kept in {folder}; the same command resumes")
+            raise
+
+    from crossword_cp.bench.report import Report
+    from crossword_cp.bench.report_page import report_page
+    from crossword_cp.bench.report_text import report_text
+
+    report = Report(stored)
+    write_atomically(folder / "report.html", report_page(report))
+    if flags["as_json"]:
+        print(console.to_json(report.to_json()))
+    else:
+        print(report_text(report, flags["style"], max_instances=MAX_INSTANCES_SHOWN), end="")
+    if flags["as_json"] or flags["style"] in ("csv", "tsv"):
+        for item in report.disagreements:
+            console.note(f"{item.instance}: {item.message}\n    {item.command}")
+    console.note(f"\nrecords and the full report: {folder / 'report.html'}")
+    return exit_codes.OF_AGREEMENT[report.agree]

@@ -1,0 +1,1 @@
+"""Testing a solver against a reference, on puzzles made to break it."""

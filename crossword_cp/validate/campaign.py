@@ -1,0 +1,141 @@
+"""A whole validation: case after case, until each solver has failed or there are enough."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import count
+
+from crossword_cp.model.limits import MAX_SEED
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.run import Request
+from crossword_cp.running.execute import Listener
+from crossword_cp.running.single import check_request
+from crossword_cp.running.spec import BackendSpec
+from crossword_cp.validate.cases import make_case
+from crossword_cp.validate.features import avoids, features_of, require_features
+from crossword_cp.validate.relations import RELATIONS
+from crossword_cp.validate.reducer import Reducer
+from crossword_cp.validate.trial import Finding, Trial
+from crossword_cp.validate.witness import Witness, is_tiny, search_space
+
+DEFAULT_SECONDS = 50
+DEFAULT_CASES = 5_000
+WASTED_SHARE = 0.35  # of a default run, on cases that a solver cannot finish
+
+
+@dataclass(frozen=True)
+class Settings:
+    cases: int | None = None
+    skipped: frozenset[str] = frozenset()
+    seed: int = 0
+    time_limit: float | None = None
+    memory_limit: int | None = None
+    threads: int = 1
+
+
+@dataclass
+class Tally:
+    standings: Counter[str] = field(default_factory=Counter)
+    relations: int = 0
+    features: Counter[str] = field(default_factory=Counter)  # of the cases that it passed
+
+
+@dataclass
+class Outcome:
+    reference: str
+    settings: Settings
+    tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    findings: list[Finding] = field(default_factory=list)
+    cases: int = 0
+    with_fill: int = 0
+    seconds: float = 0.0
+
+    @property
+    def all_checked(self) -> bool:
+        return bool(self.tallies) and all(t.standings["passed"] for t in self.tallies.values())
+
+    @property
+    def agree(self) -> bool | None:
+        return False if self.findings else self.all_checked or None
+
+
+class Campaign:
+    def __init__(
+        self,
+        subjects: Sequence[BackendSpec],
+        reference: BackendSpec,
+        settings: Settings,
+        listener: Listener | None = None,
+        on_progress: Callable[[float | None, str], None] = lambda _share, _detail: None,
+    ) -> None:
+        require_features(settings.skipped)
+        check_request(Request(seed=settings.seed))
+        limits = Request("first", None, settings.time_limit, settings.memory_limit, 0, settings.threads)
+        self.subjects = [Witness(spec, limits) for spec in subjects]
+        self.reference = Witness(reference, limits)
+        self.settings, self.listener, self.on_progress = settings, listener or Listener(), on_progress
+        self.outcome = Outcome(reference.name, settings)
+
+    def run(self, only: Puzzle | None = None) -> Outcome:
+        """With `only`, that one puzzle is tried, and not shrunk."""
+        with ExitStack() as stack:
+            for witness in (self.reference, *self.subjects):
+                stack.enter_context(witness.worker).start(self.listener)
+            started, settings, outcome = time.monotonic(), self.settings, self.outcome
+            for number in count(1):
+                puzzle = only or make_case(settings.seed, number, settings.skipped)
+                seed = settings.seed if only else (settings.seed + number) % MAX_SEED
+                self._try(Trial(puzzle, seed, self.reference), None if only else number)
+                outcome.cases, outcome.seconds = number, time.monotonic() - started
+                share = number / (settings.cases or DEFAULT_CASES)
+                if settings.cases is None:
+                    share = max(share, outcome.seconds / DEFAULT_SECONDS)
+                if only or share >= 1 or not self.subjects:
+                    break
+                self.on_progress(share, f"{number:,} cases")
+        return outcome
+
+    def _try(self, trial: Trial, number: int | None) -> None:
+        features = features_of(trial.puzzle)
+        relations = list(RELATIONS) if number is None else [list(RELATIONS)[number % len(RELATIONS)]]
+        for subject in list(self.subjects):
+            tally = self.outcome.tallies[subject.spec.name]
+            standing = "unchecked" if self._is_hopeless(subject, trial) else trial.examine(subject)
+            for relation in relations:
+                if standing == "passed" and avoids(trial.variant(relation), self.settings.skipped):
+                    related = trial.relate(subject, relation)
+                    tally.relations += related == "passed"
+                    standing = related if isinstance(related, Finding) else standing
+            if isinstance(standing, Finding):
+                tally.standings["failed" if standing.culprit is subject.spec else "unchecked"] += 1
+                self._record(standing, subject, number)
+                if standing.culprit is not subject.spec:
+                    self.subjects.clear()  # nothing more can be learnt from this reference
+                    break
+                self.subjects.remove(subject)
+            else:
+                tally.standings[standing] += 1
+                tally.features.update(features if standing == "passed" else ())
+        self.outcome.with_fill += trial.has_fill
+
+    def _is_hopeless(self, subject: Witness, trial: Trial) -> bool:
+        """A slow solver's minute is better spent on cases that it can finish."""
+        return (
+            self.settings.time_limit is None
+            and subject.wasted_seconds > 2 + WASTED_SHARE * self.outcome.seconds
+            and search_space(trial.puzzle) >= subject.slow_from
+            and not is_tiny(trial.puzzle)
+        )
+
+    def _record(self, finding: Finding, subject: Witness, number: int | None) -> None:
+        findings = self.outcome.findings
+        findings.append(finding)  # at once, so that Ctrl-C while shrinking does not lose it
+        if number is not None:
+            finding.case = number
+            self.listener.on_note(f"{finding.culprit.name} fails on case {number}; shrinking it")
+            findings[-1] = Reducer(
+                finding, (subject, self.reference), self.settings.skipped, lambda: self.on_progress(None, "shrinking")
+            ).reduce()
+            findings[-1].case = number

@@ -1,0 +1,103 @@
+"""The named features of a puzzle. They are read off the puzzle, however it was made or shrunk."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.grid import BLOCK, OPEN, crossings
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.words import DEFAULT_SCORE
+
+LONG_LIST = 30
+MID_SIZED_SITES = 13
+MID_SIZED_WORDS = 200
+LONG_SITE = 16
+
+
+@dataclass(frozen=True)
+class Feature:
+    about: str
+    is_in: Callable[[Puzzle], object]
+
+
+def alphabet(puzzle: Puzzle) -> set[str]:
+    return set("".join([*puzzle.words.scores, *puzzle.grid.rows])) - {BLOCK, OPEN}
+
+
+def _word_lengths(puzzle: Puzzle) -> Counter[int]:
+    return Counter(map(len, puzzle.words.listed))
+
+
+def _has_lone_cell(puzzle: Puzzle) -> bool:
+    covered = {cell for site in puzzle.sites for cell in site.cells}
+    return len(covered) < sum(len(row) - row.count(BLOCK) for row in puzzle.grid.rows)
+
+
+def _is_disconnected(puzzle: Puzzle) -> bool:
+    regions = [{number} for number in range(len(puzzle.sites))]
+    for one, _, other, _ in crossings(puzzle.sites):
+        joined = regions[one] | regions[other]
+        for number in joined:
+            regions[number] = joined
+    return bool(regions) and len(regions[0]) < len(regions)
+
+
+FEATURES = {
+    "repeated-words": Feature("a word is listed more than once", lambda p: p.words.repeats),
+    "left-over-words": Feature(
+        "more words of some length than sites",
+        lambda p: _word_lengths(p) - Counter(site.length for site in p.sites),
+    ),
+    "palindromes": Feature(
+        "a word reads the same backwards",
+        lambda p: any(len(word) > 1 and word == word[::-1] for word in p.words.scores),
+    ),
+    "given-letters": Feature("the grid has letters in it", lambda p: p.grid.givens),
+    "fully-given-sites": Feature(
+        "all the letters of a site are given",
+        lambda p: any(OPEN not in site.read(p.grid.rows) for site in p.sites),
+    ),
+    "lone-cells": Feature("a cell is in no site", _has_lone_cell),
+    "two-cell-sites": Feature("a site has two cells", lambda p: 2 in p.lengths),
+    "ragged-rows": Feature(
+        "a row ends early, in blocks", lambda p: any(row.endswith(BLOCK) for row in p.grid.rows)
+    ),
+    "disconnected-regions": Feature("the sites are not all joined", _is_disconnected),
+    "non-ascii": Feature("a letter is outside A to Z", lambda p: alphabet(p) - set(ascii_uppercase)),
+    "long-lists": Feature(
+        "about 32, 64, 128 or more words of one length",
+        lambda p: max(_word_lengths(p).values(), default=0) > LONG_LIST,
+    ),
+    "large-alphabets": Feature(
+        "about 32, 64 or more letters", lambda p: len(alphabet(p)) > len(ascii_uppercase)
+    ),
+    "mid-sized": Feature(
+        "over a dozen sites, or hundreds of words",
+        lambda p: len(p.sites) >= MID_SIZED_SITES or len(p.words.listed) >= MID_SIZED_WORDS,
+    ),
+    "long-sites": Feature(
+        f"a site has {LONG_SITE} cells or more", lambda p: max(p.lengths, default=0) >= LONG_SITE
+    ),
+    "no-sites": Feature("the grid has no site at all", lambda p: not p.sites),
+    "bars": Feature("bars divide the sites", lambda p: p.grid.barred),
+    "reuse": Feature("words may be reused", lambda p: p.allow_reuse),
+    "scores": Feature(
+        "words have scores, and the best fill is compared",
+        lambda p: set(p.words.scores.values()) - {DEFAULT_SCORE},
+    ),
+}
+
+
+def features_of(puzzle: Puzzle) -> list[str]:
+    return [name for name, feature in FEATURES.items() if feature.is_in(puzzle)]
+
+
+def avoids(puzzle: Puzzle, skipped: Collection[str]) -> bool:
+    return not any(FEATURES[name].is_in(puzzle) for name in skipped)
+
+
+def require_features(names: Collection[str]) -> None:
+    for name in sorted(set(names) - FEATURES.keys()):
+        raise InputError(f"no feature is named {name!r}; choose from {', '.join(FEATURES)}")

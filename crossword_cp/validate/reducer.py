@@ -1,0 +1,68 @@
+"""From a finding to the smallest puzzle that shows it, confirmed in a fresh process."""
+
+from collections.abc import Callable, Collection
+
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.validate.features import avoids
+from crossword_cp.validate.shrink import shrink
+from crossword_cp.validate.trial import Finding, Standing, Trial
+from crossword_cp.validate.witness import Witness
+
+
+class Reducer:
+    def __init__(
+        self,
+        finding: Finding,
+        witnesses: tuple[Witness, Witness],
+        skipped: Collection[str],
+        on_step: Callable[[], None],
+    ) -> None:
+        self.finding, self.skipped, self.on_step = finding, skipped, on_step
+        self.subject, self.reference = witnesses
+
+    def reduce(self) -> Finding:
+        original = self.finding
+        if original.relation:  # one of its two answers is wrong in itself, which is simpler to show
+            variant = self._trial(original.puzzle).variant(original.relation)
+            direct = self._trial(variant).compare(self.subject, original.task)
+            self.finding = direct if isinstance(direct, Finding) else original
+        start = self.finding
+        # A fault that needs no earlier call must not come to need one as the puzzle shrinks.
+        afresh = start.kind == "hang" or self._again(start.puzzle, afresh=True, hurried=True) is not None
+        for is_careful in (False, True):
+            self.finding = start
+            smallest = self._shrink(afresh=afresh and is_careful)
+            if not afresh:
+                self.finding.needs_history = True
+                return self.finding
+            if confirmed := self._again(smallest, afresh=True, hurried=False):
+                return confirmed
+        return start
+
+    def _trial(self, puzzle: Puzzle, *, afresh: bool = False) -> Trial:
+        return Trial(puzzle, self.finding.seed, self.reference, afresh)
+
+    def _again(self, puzzle: Puzzle, *, afresh: bool, hurried: bool) -> Finding | None:
+        finding, trial = self.finding, self._trial(puzzle, afresh=afresh)
+        self.subject.is_shrinking = self.reference.is_shrinking = hurried and finding.kind == "hang"
+        try:
+            outcome: Finding | Standing = (
+                trial.relate(self.subject, finding.relation, finding.task)
+                if finding.relation
+                else trial.compare(self.subject, finding.task)
+            )
+        finally:
+            self.subject.is_shrinking = self.reference.is_shrinking = False
+        if isinstance(outcome, Finding) and outcome.culprit is finding.culprit:
+            return outcome if (outcome.kind == "hang") == (finding.kind == "hang") else None
+        return None
+
+    def _shrink(self, *, afresh: bool) -> Puzzle:
+        def still_fails(puzzle: Puzzle) -> bool:
+            self.on_step()
+            is_allowed = avoids(puzzle, self.skipped)
+            found = self._again(puzzle, afresh=afresh, hurried=True) if is_allowed else None
+            self.finding = found or self.finding
+            return found is not None
+
+        return shrink(self.finding.puzzle, still_fails, lambda _puzzle: self.finding.fill)

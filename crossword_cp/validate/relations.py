@@ -1,0 +1,47 @@
+"""Changes to a puzzle that change its fills in a known way, so that no reference is needed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+
+from crossword_cp.model.grid import Fill, Grid, transposed
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.words import Words
+from crossword_cp.validate.features import alphabet
+
+Variant = tuple[Puzzle, Callable[[Fill], Fill]]  # and how to turn its fills into the original's
+
+
+def _transpose(puzzle: Puzzle, _chance: Random) -> Variant:
+    grid = puzzle.grid
+    right, below = (frozenset((c, r) for r, c in bars) for bars in (grid.bars_below, grid.bars_right))
+    return replace(puzzle, grid=Grid(transposed(grid.rows), right, below)), transposed
+
+
+def _rename(puzzle: Puzzle, chance: Random) -> Variant:
+    old = "".join(sorted(alphabet(puzzle)))
+    new = "".join(chance.sample(old, len(old)))
+    back = str.maketrans(new, old)
+    return renamed(puzzle, old, new), lambda fill: tuple(row.translate(back) for row in fill)
+
+
+def renamed(puzzle: Puzzle, old: str, new: str) -> Puzzle:
+    table, words = str.maketrans(old, new), puzzle.words
+    scores = {word.translate(table): score for word, score in words.scores.items()}
+    return replace(
+        puzzle,
+        grid=puzzle.grid.with_rows(row.translate(table) for row in puzzle.grid.rows),
+        words=Words.of((word.translate(table) for word in words.listed), scores),
+    )
+
+
+def _shuffle(puzzle: Puzzle, chance: Random) -> Variant:
+    listed = chance.sample(puzzle.words.listed, len(puzzle.words.listed))
+    return replace(puzzle, words=Words.of(listed, puzzle.words.scores)), lambda fill: fill
+
+
+RELATIONS: dict[str, Callable[[Puzzle, Random], Variant]] = {
+    "transposing the grid": _transpose,
+    "renaming the letters": _rename,
+    "shuffling the list": _shuffle,
+}

@@ -1,0 +1,93 @@
+"""What a validation found and what it covered, in words and as JSON."""
+
+import textwrap
+from typing import Any
+
+from crossword_cp.formats.tables import Table, Value, render_table
+from crossword_cp.validate.campaign import Outcome
+from crossword_cp.validate.features import FEATURES, features_of
+from crossword_cp.validate.trial import Finding
+
+STANDINGS = ("passed", "failed", "unchecked", "unsupported")
+
+
+def describe_finding(finding: Finding) -> str:
+    puzzle, grid = finding.puzzle, finding.puzzle.grid
+    features = features_of(puzzle)
+    words = [f"{w};{puzzle.words.scores[w]}" if "scores" in features else w for w in puzzle.words.listed]
+    bars = [
+        f"{side} row {row + 1}, column {col + 1}"
+        for side, cells in (("after", grid.bars_right), ("below", grid.bars_below))
+        for row, col in sorted(cells)
+    ]
+    lines = [
+        f"{finding.culprit.name} fails: {finding.summary}",
+        "",
+        *(f"    {row}" for row in grid.rows),
+        "",
+        textwrap.fill(f"words: {' '.join(words)}", 100, subsequent_indent="    "),
+        *([f"bars: {'; '.join(bars)}"] if bars else []),
+        *([f"features: {', '.join(features)}"] if features else []),
+        *finding.statements,
+    ]
+    if finding.needs_history:
+        lines.append("This puzzle alone did not fail again: look for state kept between calls, or chance.")
+    if finding.command:
+        lines += [f"saved as {finding.file}; to reproduce:", f"    {finding.command}"]
+    return "\n".join(lines)
+
+
+def summary_text(outcome: Outcome, style: str) -> str:
+    tallies, skipped = outcome.tallies, outcome.settings.skipped
+    results: list[list[Value]] = [
+        [name, *(tally.standings[standing] for standing in STANDINGS), tally.relations]
+        for name, tally in tallies.items()
+    ]
+    covered: list[list[Value]] = [
+        [feature, *("skipped" if feature in skipped else t.features[feature] for t in tallies.values())]
+        for feature in FEATURES
+    ]
+    parts = [
+        f"{outcome.cases:,} case{'s' * (outcome.cases != 1)} against {outcome.reference} in "
+        f"{outcome.seconds:.0f} s, seed {outcome.settings.seed}; {outcome.with_fill:,} had a fill.",
+        render_table(Table(["backend", *STANDINGS, "relations held"], results), style),
+    ]
+    if outcome.cases > 1 and len(outcome.findings) < len(tallies):
+        parts.append(render_table(Table(["passed cases with", *tallies], covered), style))
+    if any(tally.standings["unchecked"] for tally in tallies.values()):
+        parts.append("Unchecked cases were too large for one side to finish; they neither pass nor fail.")
+    verdicts = {True: "No fault was found.", False: "A fault was found.", None: "Nothing was confirmed for some backend."}
+    return "\n\n".join([*parts, verdicts[outcome.agree]])
+
+
+def outcome_json(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "agree": outcome.agree,
+        "against": outcome.reference,
+        "seed": outcome.settings.seed,
+        "cases": outcome.cases,
+        "with_fill": outcome.with_fill,
+        "seconds": outcome.seconds,
+        "skipped": sorted(outcome.settings.skipped),
+        "backends": {
+            name: {
+                **{standing: tally.standings[standing] for standing in STANDINGS},
+                "relations": tally.relations,
+                "features": {feature: tally.features[feature] for feature in FEATURES},
+            }
+            for name, tally in outcome.tallies.items()
+        },
+        "findings": [
+            {
+                "backend": finding.culprit.name,
+                "kind": finding.kind,
+                "summary": finding.summary,
+                "grid": finding.puzzle.grid.rows,
+                "words": finding.puzzle.words.listed,
+                "statements": finding.statements,
+                "file": finding.file and str(finding.file),
+                "command": finding.command,
+            }
+            for finding in outcome.findings
+        ],
+    }

@@ -1,0 +1,103 @@
+"""A backend that is asked about many puzzles, and what it says."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+from crossword_cp.model.grid import Fill
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.result import Result, is_decided, total_seconds
+from crossword_cp.model.run import Request, Task
+from crossword_cp.running.execute import Listener
+from crossword_cp.running.spec import BackendSpec
+from crossword_cp.running.worker import Worker
+from crossword_cp.validate.features import alphabet
+
+MAX_FILLS = 1_200
+USUAL_SECONDS = 2.0
+HURRIED_SECONDS = 0.25
+HANG_SECONDS = 8.0
+DEFAULT_MEMORY = 2 << 30
+TINY_PLACINGS = 3_000
+TINY_LETTERINGS = 20_000
+
+
+def search_space(puzzle: Puzzle) -> float:
+    """The logarithm of the number of ways to put any word on each site."""
+    return len(puzzle.sites) * math.log(max(2, len(puzzle.words.listed)))
+
+
+def is_tiny(puzzle: Puzzle) -> bool:
+    """Whether trying every word on every site, or every letter in every cell, is done at once."""
+    cells = "".join(puzzle.grid.rows).count(".")
+    letterings = cells * math.log(max(2, len(alphabet(puzzle))))
+    return search_space(puzzle) <= math.log(TINY_PLACINGS) and letterings <= math.log(TINY_LETTERINGS)
+
+
+@dataclass
+class Answer(Listener):
+    task: Task
+    seconds_allowed: float
+    result: Result = field(init=False)
+    fills: list[Fill] = field(default_factory=list)  # all checked
+
+    def on_fill(self, fill: Fill, score: int) -> None:
+        self.fills.append(fill)
+
+    @property
+    def is_finished(self) -> bool:
+        is_capped = self.task == "all" and self.result.status == "solved"
+        return is_capped or is_decided(self.result, self.task)
+
+    @property
+    def gave_up(self) -> bool:
+        return not self.is_finished and self.result.status in ("timeout", "memory", "solved")
+
+    def __str__(self) -> str:
+        result = self.result
+        if result.status in ("wrong", "error", "unsupported"):
+            label = {"wrong": "a wrong answer", "error": "a crash"}.get(result.status, "unsupported")
+            return f"{label}: {result.message}"
+        if self.gave_up:
+            return "out of memory" if result.status == "memory" else f"no answer in {self.seconds_allowed:g} s"
+        if result.status == "unsolvable":
+            return "no fill"
+        shown = ", ".join("/".join(fill) for fill in self.fills[:3]) + ", ..." * (len(self.fills) > 3)
+        if self.task in ("first", "best"):
+            return f"{'a fill' if self.task == 'first' else f'an optimum of {result.score}'}: {shown}"
+        return f"{'' if result.complete else 'at least '}{result.count} fill{'s' * (result.count > 1)}: {shown}"
+
+
+class Witness:
+    def __init__(self, spec: BackendSpec, request: Request) -> None:
+        """`request` has the limits. With no time limit, one is chosen for each puzzle."""
+        self.spec, self.worker = spec, Worker(spec)
+        self.request = replace(request, memory_limit=request.memory_limit or DEFAULT_MEMORY)
+        self.tiny_seconds = 0.0  # the longest that it has taken over a tiny case
+        self.wasted_seconds = 0.0
+        self.slow_from = math.inf  # the smallest search space in which it ran out of time
+        self.is_shrinking = False  # then a hang is taken on trust, and confirmed at the end
+
+    def ask(self, puzzle: Puzzle, task: Task, seed: int, *, afresh: bool = False) -> Answer:
+        """With `afresh`, in a process that has seen no other puzzle."""
+        tiny = is_tiny(puzzle)
+        is_slow = self.is_shrinking or search_space(puzzle) >= self.slow_from
+        base = HURRIED_SECONDS if is_slow else USUAL_SECONDS
+        seconds = self.request.time_limit or base + 3 * self.tiny_seconds
+        answer = self._run(puzzle, task, seed, seconds, afresh)
+        if answer.gave_up and tiny and not self.is_shrinking and seconds < HANG_SECONDS:
+            answer = self._run(puzzle, task, seed, HANG_SECONDS, afresh)
+        if answer.gave_up and not tiny:
+            self.wasted_seconds += seconds
+            self.slow_from = min(self.slow_from, search_space(puzzle))
+        elif tiny and not answer.gave_up:
+            self.tiny_seconds = max(0.9 * self.tiny_seconds, total_seconds(answer.result))
+        return answer
+
+    def _run(self, puzzle: Puzzle, task: Task, seed: int, seconds: float, afresh: bool) -> Answer:
+        cap = MAX_FILLS if task == "all" else None
+        request = replace(self.request, task=task, max_fills=cap, time_limit=seconds, seed=seed)
+        answer = Answer(task, seconds)
+        answer.result = self.worker.run(puzzle, request, answer, fresh=afresh)
+        if task != "all":
+            answer.fills = list(map(tuple, answer.result.fills))
+        return answer
