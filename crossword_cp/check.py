@@ -70,7 +70,9 @@ class Checker:
                 raise WrongAnswerError(f"row {number} has {len(row)} cells, not {grid.width}")
         for r, c, mark in self._fixed:
             if fill[r][c] != mark:
-                what = {"#": "a block", ".": "in no site, so it stays '.'"}.get(mark, f"given: {mark}")
+                what = {"#": "a block", ".": "in no site, so it stays '.'"}.get(
+                    mark, f"given: {mark}"
+                )
                 raise WrongAnswerError(
                     f"row {r + 1}, column {c + 1} holds {fill[r][c]!r}, but it is {what}"
                 )

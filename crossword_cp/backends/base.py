@@ -18,7 +18,7 @@ class Backend(ABC):
         self.build()
 
     @staticmethod
-    def prepare(announce: Callable[[str], None]) -> None:  # noqa: B027
+    def prepare(announce: Callable[[str], None]) -> None:
         """Whatever belongs before the clock starts, beyond importing the module."""
 
     @abstractmethod

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import Empty, Queue
@@ -53,7 +52,6 @@ class CpSat(Backend):
             parameters.symmetry_level = 0
             parameters.linearization_level = 0
             parameters.search_branching = cp_model.FIXED_SEARCH
-        exec(os.environ.get("XP", ""))
         if request.task == "best":
             self.encoding.model.maximize(self.encoding.score)
             self.solver.best_bound_callback = self._note_bound

@@ -42,7 +42,7 @@ class CellModel:
             for cell, column in zip(site.cells, columns[pattern], strict=True):
                 if cell in promise:
                     other = promise[cell]
-                    column = +Counter({key: n * other[key] for key, n in column.items()})  # noqa: PLW2901
+                    column = +Counter({key: n * other[key] for key, n in column.items()})
                 promise[cell] = column
         return {cell: [key for key, _ in counts.most_common()] for cell, counts in promise.items()}
 

@@ -82,7 +82,9 @@ class Program(Backend):
         if timing := re.search(definition.seconds_pattern or "(?!)", said):
             unit = SECONDS_PER[timing.groupdict().get("unit") or "s"]
             run.build_seconds = max(0.0, run.elapsed() - float(timing[1]) * unit)
-        if exit_code == definition.no_fill_exit or re.search(definition.no_fill_pattern or "(?!)", said):
+        if exit_code == definition.no_fill_exit or re.search(
+            definition.no_fill_pattern or "(?!)", said
+        ):
             return
         if exit_code:
             raise RuntimeError(f"the program exited with {exit_code}: {errors[-300:].strip()}")
@@ -98,7 +100,9 @@ class Program(Backend):
             if claimed is None:
                 raise RuntimeError("the program did not say that its search was exhausted")
             if int(claimed[1]) < count or (run.request.task == "all" and int(claimed[1]) > count):
-                raise WrongAnswerError(f"the program counted {claimed[1]} fills and printed {count}")
+                raise WrongAnswerError(
+                    f"the program counted {claimed[1]} fills and printed {count}"
+                )
             run.unlisted = int(claimed[1]) - count
 
     def _execute(self) -> tuple[int, str, str]:
@@ -110,8 +114,15 @@ class Program(Backend):
                 scores = self.puzzle.words.scores if definition.words_format == "scored" else None
                 words.write_text(words_text(self.words, scores), "utf-8")
             request = run.request
-            values = {"grid": grid, "words": words, "seed": request.seed, "threads": request.threads}
-            arguments = definition.arguments(self.template, **{k: str(v) for k, v in values.items()})
+            values = {
+                "grid": grid,
+                "words": words,
+                "seed": request.seed,
+                "threads": request.threads,
+            }
+            arguments = definition.arguments(
+                self.template, **{k: str(v) for k, v in values.items()}
+            )
             if arguments is None:
                 raise RuntimeError(f"{self.template[0]} is not installed on this machine")
             with out.open("wb") as stdout, err.open("wb") as stderr:

@@ -16,11 +16,15 @@ def _lone_cells(puzzle: Puzzle) -> dict[Cell, str]:
     """Cells in no site. Programs disagree about them, so they are shown as blocks."""
     grid = puzzle.grid
     covered = {cell for site in puzzle.sites for cell in site.cells}
-    return {cell: grid[cell] for cell in grid.cells() if grid[cell] != BLOCK and cell not in covered}
+    return {
+        cell: grid[cell] for cell in grid.cells() if grid[cell] != BLOCK and cell not in covered
+    }
 
 
 def _plain(puzzle: Puzzle) -> str:
-    return "".join(f"{row}\n" for row in puzzle.grid.filled(dict.fromkeys(_lone_cells(puzzle), BLOCK)))
+    return "".join(
+        f"{row}\n" for row in puzzle.grid.filled(dict.fromkeys(_lone_cells(puzzle), BLOCK))
+    )
 
 
 def _orca(puzzle: Puzzle) -> str:

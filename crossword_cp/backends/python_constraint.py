@@ -141,7 +141,8 @@ class _CellModel:
                 fitting, before = self.fitting[site_number], promise[variable]
                 promise[variable] = +Counter(
                     {
-                        letter: (words & fitting).bit_count() * (1 if before is None else before[letter])
+                        letter: (words & fitting).bit_count()
+                        * (1 if before is None else before[letter])
                         for letter, words in having.items()
                     }
                 )

@@ -26,7 +26,9 @@ def connect(address: str) -> Any:
     try:
         import distributed
     except ImportError:
-        raise InputError("--scheduler needs Dask: install crossword-cp with its extra, [dask]") from None
+        raise InputError(
+            "--scheduler needs Dask: install crossword-cp with its extra, [dask]"
+        ) from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client: Any = distributed.Client

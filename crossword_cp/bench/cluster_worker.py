@@ -39,7 +39,9 @@ def run_block(token: str, job: bytes, words: Words) -> bytes:
     with _lock:
         if token not in _tenancies:
             _tenancies[token] = _Tenancy()
-            threading.Thread(target=_watch, args=(token, _tenancies[token], host), daemon=True).start()
+            threading.Thread(
+                target=_watch, args=(token, _tenancies[token], host), daemon=True
+            ).start()
         tenancy = _tenancies[token]
         tenancy.tasks.add(task)
     try:

@@ -29,7 +29,9 @@ def cross_check(manifest: dict[str, Any], records: Sequence[Record]) -> list[Dis
     """Sets the records' verdicts."""
 
     def problem(name: str) -> tuple[Any, ...]:
-        return tuple(manifest["instances"][name][k] for k in ("grid_hash", "words_hash", "allow_reuse"))
+        return tuple(
+            manifest["instances"][name][k] for k in ("grid_hash", "words_hash", "allow_reuse")
+        )
 
     best_fills: dict[tuple[Any, ...], Record] = {}
     for record in sorted((r for r in records if r.result.fills), key=lambda r: r.result.score or 0):
@@ -51,7 +53,9 @@ def cross_check(manifest: dict[str, Any], records: Sequence[Record]) -> list[Dis
 
 def _as_witness(record: Record) -> Result:
     """`auto` is no second witness to the backend that answered for it."""
-    return replace(record.result, backend=record.answered_by) if record.answered_by else record.result
+    return (
+        replace(record.result, backend=record.answered_by) if record.answered_by else record.result
+    )
 
 
 def _command(manifest: dict[str, Any], name: str, involved: list[Record]) -> str:

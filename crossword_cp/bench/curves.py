@@ -52,7 +52,9 @@ def scatters(report: Report) -> dict[tuple[str, str], Points]:
     if len(report.backends) > ALL_PAIRS_UP_TO:
         pairs = pairs[: len(report.backends) - 1]
     return {
-        (one, other): [(time, medians[other][n]) for n, time in medians[one].items() if n in medians[other]]
+        (one, other): [
+            (time, medians[other][n]) for n, time in medians[one].items() if n in medians[other]
+        ]
         for one, other in pairs
     }
 
@@ -73,7 +75,9 @@ def scalings(report: Report) -> list[Scaling]:
         return instance["grid_hash"], name.rpartition(" (")[0] or name
 
     found = _families(report, "cells in the grid", same_words, cells)
-    found += _families(report, "words in the list", same_grid, lambda instance: int(instance["words"]))
+    found += _families(
+        report, "words in the list", same_grid, lambda instance: int(instance["words"])
+    )
     return found
 
 
@@ -83,7 +87,9 @@ def _families(
     family_of: Callable[[str, dict[str, Any]], tuple[str, str]],
     size_of: Callable[[dict[str, Any]], int],
 ) -> list[Scaling]:
-    families: dict[tuple[str, str], dict[int, list[Record]]] = defaultdict(lambda: defaultdict(list))
+    families: dict[tuple[str, str], dict[int, list[Record]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     titles = {}
     for name, runs in report.instances.items():
         instance = report.manifest["instances"][name]
@@ -92,7 +98,10 @@ def _families(
         titles[key, instance["task"]] = f"{label}: {instance['task']}"
 
     def line(sizes: dict[int, list[Record]], backend: str) -> Points:
-        medians = {size: report.median([r for r in runs if r.backend == backend]) for size, runs in sizes.items()}
+        medians = {
+            size: report.median([r for r in runs if r.backend == backend])
+            for size, runs in sizes.items()
+        }
         return [(size, medians[size] or math.nan) for size in sorted(sizes) if size]
 
     return [

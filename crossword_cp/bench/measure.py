@@ -27,7 +27,9 @@ def measure(pool: WorkerPool, block: Block, spec: BackendSpec, puzzle: Puzzle) -
     answered_by = None if result.backend == spec.name else result.backend
     result.backend, request = spec.name, block.request
     host = os.environ.get("CROSSWORD_CP_HOST") or socket.gethostname()
-    record = Record(result, block.instance, request.task, block.repeat, request.seed, host, answered_by)
+    record = Record(
+        result, block.instance, request.task, block.repeat, request.seed, host, answered_by
+    )
     return record, _describe_host()
 
 

@@ -102,8 +102,14 @@ def _axes(width: float, height: float) -> Iterator[tuple[Axes, list[str]]]:
     """Axes to draw on, and a list that holds their SVG afterwards."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of glyphs that only the browser has to have
-        figure, svg, text = Figure((width, height), layout="constrained"), list[str](), io.StringIO()
+        figure, svg, text = (
+            Figure((width, height), layout="constrained"),
+            list[str](),
+            io.StringIO(),
+        )
         yield figure.add_subplot(), svg
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+        figure.savefig(
+            text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        )
     drawing = text.getvalue()[text.getvalue().index("<svg") :]
     svg.append(re.sub(r'<g id="\w+"', "<g", drawing))  # these would repeat within the page

@@ -47,7 +47,9 @@ class Record:
         return is_decided(self.result, self.task) and self.verdict != "wrong"
 
     def to_json(self) -> dict[str, Any]:
-        own = {key: value for key, value in vars(self).items() if key != "result" and value is not None}
+        own = {
+            key: value for key, value in vars(self).items() if key != "result" and value is not None
+        }
         return own | self.result.to_json()
 
     def line(self) -> bytes:
@@ -78,7 +80,9 @@ def read_folder(folder: Path) -> Stored:
             data = parse_json(line.decode("utf-8-sig", errors="replace")) if line.strip() else None
         except InputError as error:
             if number < len(lines):
-                raise InputError(f"{error.cause}; mend or delete the line", str(path), number) from None
+                raise InputError(
+                    f"{error.cause}; mend or delete the line", str(path), number
+                ) from None
             stored.is_torn = True
             break
         stored.intact_bytes += len(line)
@@ -114,7 +118,9 @@ def _read_manifest(path: Path) -> dict[str, Any]:
             and isinstance(manifest["repeats"], int)
             and isinstance(manifest["hosts"], dict)
             and all(item.keys() >= _INSTANCE_KEYS for item in manifest["instances"].values())
-            and all(item.keys() >= {"version", "arguments"} for item in manifest["backends"].values())
+            and all(
+                item.keys() >= {"version", "arguments"} for item in manifest["backends"].values()
+            )
         )
     except InputError as error:
         raise error.within(str(path)) from None

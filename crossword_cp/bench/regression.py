@@ -35,7 +35,9 @@ def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
     changed = {}
     for (backend, name), pairs in groups.items():
         comparison.compared += len(pairs)
-        if any(ours[name][key] != theirs[name][key] for key in ("grid_hash", "words_hash", "threads")):
+        if any(
+            ours[name][key] != theirs[name][key] for key in ("grid_hash", "words_hash", "threads")
+        ):
             changed[name] = True
         if change := _changed_answer(pairs):
             comparison.regressions.append(f"{name}: {backend} {change}")
@@ -51,7 +53,9 @@ def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
         if ratio and ratio.pairs >= 5 and (ratio.low or 0) > SUITE_FACTOR:
             slower = f"{three_digits(ratio.value)} times slower over {ratio.pairs} runs"
             comparison.regressions.append(f"{backend} is {slower}")
-    comparison.notes += [f"{name}: the grid, the words or the threads have changed" for name in changed]
+    comparison.notes += [
+        f"{name}: the grid, the words or the threads have changed" for name in changed
+    ]
     if unmatched := len(new.records) + len(old.records) - 2 * comparison.compared:
         comparison.notes.append(f"{unmatched} runs are in only one of the folders")
     if any(one.host != other.host for pairs in groups.values() for one, other in pairs):
@@ -70,7 +74,13 @@ def _answer(record: Record) -> str:
 
 def _changed_answer(pairs: Pairs) -> str | None:
     now, before = (
-        sorted({_answer(r) for r in side if r.result.complete or (r.task == "first" and r.result.fills)})
+        sorted(
+            {
+                _answer(r)
+                for r in side
+                if r.result.complete or (r.task == "first" and r.result.fills)
+            }
+        )
         for side in zip(*pairs, strict=True)
     )
     if now and before and now != before:

@@ -23,7 +23,9 @@ class Report:
         self.standings, self.baseline = self.timings.ranking(baseline)
         self.backends = [s.backend for s in self.standings if s.backend in self.timings.runs]
         groups = by_instance(stored.records)
-        self.instances = {name: groups[name] for name in self.manifest["instances"] if name in groups}
+        self.instances = {
+            name: groups[name] for name in self.manifest["instances"] if name in groups
+        }
         self.comparison: Comparison | None = None
 
     def compare_with(self, old: Stored) -> None:
@@ -48,7 +50,9 @@ class Report:
 
     def ranking_table(self) -> Table:
         def row(standing: Standing) -> list[Value]:
-            lower, median, upper = ("unfinished" if q is None else three_digits(q) for q in standing.quartiles)
+            lower, median, upper = (
+                "unfinished" if q is None else three_digits(q) for q in standing.quartiles
+            )
             return [
                 f"{standing.flag}, not ranked" if standing.flag else standing.rank,
                 standing.backend,
@@ -71,7 +75,13 @@ class Report:
             "finished on one host, with a 95% bootstrap interval.",
         ]
         rows = list(map(row, self.standings))
-        return Table([*headers, "peak MB", "time ratio"], rows, 2, "Ranking", notes[: 2 + bool(self.baseline)])
+        return Table(
+            [*headers, "peak MB", "time ratio"],
+            rows,
+            2,
+            "Ranking",
+            notes[: 2 + bool(self.baseline)],
+        )
 
     def median(self, runs: list[Record]) -> float | None:
         return quantile(list(map(self.timings.seconds, runs)), 0.5) if runs else None
@@ -94,11 +104,18 @@ class Report:
         runs = [record for record in self.instances[instance] if record.verdict != "wrong"]
         if any(record.verdict == "disputed" for record in runs):
             return "disputed"
-        best = max(runs, key=lambda r: (r.is_decided, bool(r.result.fills), r.result.count, r.result.score or 0), default=None)
+        best = max(
+            runs,
+            key=lambda r: (r.is_decided, bool(r.result.fills), r.result.count, r.result.score or 0),
+            default=None,
+        )
         if best is None or not (best.is_decided or best.result.fills):
             return "unknown"
         result, at_least = best.result, "" if best.is_decided else "at least "
-        texts = {"count": f"{at_least}{result.count} fill{'s' * (result.count != 1)}", "best": f"score {at_least}{result.score}"}
+        texts = {
+            "count": f"{at_least}{result.count} fill{'s' * (result.count != 1)}",
+            "best": f"score {at_least}{result.score}",
+        }
         text = texts.get(best.task, "a fill") if result.fills else "no fill"
         return f"{text}, unconfirmed" if best.verdict == "unconfirmed" else text
 
@@ -139,7 +156,9 @@ class Report:
                 {
                     "instance": name,
                     "answer": self.answer(name),
-                    "median_seconds": {b: self.median(self.runs_of(name, b)) for b in self.backends},
+                    "median_seconds": {
+                        b: self.median(self.runs_of(name, b)) for b in self.backends
+                    },
                 }
                 for name in self.instances
             ],

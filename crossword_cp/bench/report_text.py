@@ -32,7 +32,9 @@ def report_text(report: Report, style: str, *, max_instances: int | None = None)
     for table in tables:
         parts += [_heading(table.title, style), render_table(table, style)]
         if table.notes:
-            parts.append(textwrap.fill(escape(" ".join(table.notes), style), 100, break_on_hyphens=False))
+            parts.append(
+                textwrap.fill(escape(" ".join(table.notes), style), 100, break_on_hyphens=False)
+            )
     return "\n\n".join(parts) + "\n"
 
 

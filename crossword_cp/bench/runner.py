@@ -46,7 +46,9 @@ def run_suite(
             if measured:
                 record, host = measured
                 same_block[record.instance, record.repeat].append(record)
-                cross_check(plan.manifest, same_block[record.instance, record.repeat])  # provisional
+                cross_check(
+                    plan.manifest, same_block[record.instance, record.repeat]
+                )  # provisional
                 store.add(record, host)
             on_progress(len(records))
         cross_check(plan.manifest, records)

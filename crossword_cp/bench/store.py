@@ -34,7 +34,9 @@ def changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
             found.append(f"the version of {name}")
     for name, instance in old["instances"].items():
         if other := new["instances"].get(name):
-            found += [f"the {what} of {name}" for k, what in _MEASURED.items() if instance[k] != other[k]]
+            found += [
+                f"the {what} of {name}" for k, what in _MEASURED.items() if instance[k] != other[k]
+            ]
         else:
             found.append(f"the instance {name} is gone")
     return found

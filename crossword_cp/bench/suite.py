@@ -51,7 +51,9 @@ def read_suite(name: str, backends: Sequence[str] = (), overrides: Mapping[str, 
     """`backends` and `overrides`, which holds limits, `repeats` and `seed`, beat the file's own."""
     path = Path(builtin.locate(name, builtin.suites()))
     if Path(name).stem == name and not path.exists():
-        raise InputError(f"no such file; the built-in suites are {', '.join(builtin.suites())}", name)
+        raise InputError(
+            f"no such file; the built-in suites are {', '.join(builtin.suites())}", name
+        )
     top = read_toml(path)
     top.get("description", str, "")
     repeats = overrides.get("repeats", top.get("repeats", int, 1))
@@ -142,10 +144,18 @@ def _instances(table: Table, usual_inputs: Inputs, usual: Request) -> list[Insta
     dictionaries = {builtin.DICTIONARY_NAME: builtin.DICTIONARY}
     inputs = replace(
         spelled,
-        words=tuple(p for n in spelled.words for p in _expand(table, "words", n, dictionaries).values()),
-        exclude=tuple(p for n in spelled.exclude for p in _expand(table, "exclude", n, {}).values()),
+        words=tuple(
+            p for n in spelled.words for p in _expand(table, "words", n, dictionaries).values()
+        ),
+        exclude=tuple(
+            p for n in spelled.exclude for p in _expand(table, "exclude", n, {}).values()
+        ),
     )
-    own_limits = {key: getattr(request, key) for key in _LIMITS if getattr(request, key) != getattr(usual, key)}
+    own_limits = {
+        key: getattr(request, key)
+        for key in _LIMITS
+        if getattr(request, key) != getattr(usual, key)
+    }
     qualifiers = _qualifiers(asdict(spelled) | own_limits, request)
     return [
         Instance(" ".join([name, *qualifiers]), path, inputs, request, expect)
@@ -174,9 +184,13 @@ def _expand(table: Table, key: str, pattern: str, built_in: Mapping[str, Path]) 
     if is_file(folder / pattern):
         return {pattern: str(folder / pattern)}
     matches = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
-    found = {Path(name).as_posix(): str(folder / name) for name in matches if is_file(folder / name)}
+    found = {
+        Path(name).as_posix(): str(folder / name) for name in matches if is_file(folder / name)
+    }
     if not found and not pattern.startswith(("*", "?")):
-        found = {name: str(path) for name, path in built_in.items() if Path(name).match(pattern or "/")}
+        found = {
+            name: str(path) for name, path in built_in.items() if Path(name).match(pattern or "/")
+        }
     if not found:
         raise table.error(f"{key}: no file matches {pattern!r:.200}", key)
     return dict(sorted(found.items(), key=lambda item: _natural_order(item[0])))

@@ -40,7 +40,9 @@ def command(
     if scheduler and jobs > 1:
         raise InputError("--jobs and --scheduler exclude each other; start more workers instead")
     keys = ("repeats", "seed", "time_limit", "memory_limit", "threads")
-    suite = read_suite(suite_name, flags["names"], {k: flags[k] for k in keys if flags[k] is not None})
+    suite = read_suite(
+        suite_name, flags["names"], {k: flags[k] for k in keys if flags[k] is not None}
+    )
     for note in suite.notes:
         console.note(note)
     if jobs > (os.cpu_count() or 1):

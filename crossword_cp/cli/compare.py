@@ -91,7 +91,9 @@ def _expectation(written: str | None, task: Task) -> Expectation:
     return expect  # type: ignore[no-any-return]
 
 
-def _table(specs: list[BackendSpec], results: list[Result], judgement: Judgement, task: Task) -> Table:
+def _table(
+    specs: list[BackendSpec], results: list[Result], judgement: Judgement, task: Task
+) -> Table:
     timed = [
         is_decided(result, task) and verdict not in ("wrong", "disputed")
         for result, verdict in zip(results, judgement.verdicts, strict=True)
@@ -99,7 +101,9 @@ def _table(specs: list[BackendSpec], results: list[Result], judgement: Judgement
     fastest = min((total_seconds(r) for r, ok in zip(results, timed, strict=True) if ok), default=0)
     answers = {"count": ["count"], "best": ["score", "bound"]}.get(task, ["score"])
     rows: list[list[Value]] = []
-    for spec, result, verdict, is_timed in zip(specs, results, judgement.verdicts, timed, strict=False):
+    for spec, result, verdict, is_timed in zip(
+        specs, results, judgement.verdicts, timed, strict=False
+    ):
         shown: Any = replace(result)
         if not result.complete:
             shown.count = f">= {result.count}" if result.count else None

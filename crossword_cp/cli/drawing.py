@@ -39,7 +39,9 @@ def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: b
         gaps = [upright if cell in grid.bars_right else " " * grid.barred for cell in cells]
         lines.append("".join(cell_text(cell) + gap for cell, gap in zip(cells, gaps, strict=True)))
         if grid.barred and row < grid.height - 1:
-            lines.append(" ".join((level if c in grid.bars_below else " ") * (width + 2) for c in cells))
+            lines.append(
+                " ".join((level if c in grid.bars_below else " ") * (width + 2) for c in cells)
+            )
     # The mark keeps a terminal from mirroring rows of Hebrew or Arabic.
     is_right_to_left = any("\u0590" <= mark <= "\u08ff" for mark in "".join(rows))
     pattern = "\u202d{}\u202c\n" if is_right_to_left and fancy else "{}\n"

@@ -22,7 +22,9 @@ from crossword_cp.model.run import WrongAnswerError
 @options.output("Write to a file.")
 @click.option("--decode", "answer", metavar="FILE", help="Print the fill in a SAT solver's output.")
 @options.inputs
-def command(source: str, target: str, output: Path | None, answer: str | None, inputs: Inputs) -> int:
+def command(
+    source: str, target: str, output: Path | None, answer: str | None, inputs: Inputs
+) -> int:
     """Write the problem for another solver, as MiniZinc or DIMACS CNF."""
     if answer and (target != "dimacs" or output):
         raise InputError("--decode goes with --to dimacs, and prints its fill")

@@ -77,7 +77,9 @@ class FileSink(Sink):
             # Beside the target, since the usual place for temporary files may be in memory.
             folder = None if path.exists() and not path.is_file() else path.absolute().parent
             self.spool = tempfile.SpooledTemporaryFile(1 << 20, dir=folder and str(folder))  # noqa: SIM115
-            as_json = JsonSink(self._spool, lambda d: json.dumps(d, ensure_ascii=False), streams=streams)
+            as_json = JsonSink(
+                self._spool, lambda d: json.dumps(d, ensure_ascii=False), streams=streams
+            )
             self.inner = as_json if extension == ".json" else TextSink(self._spool)
         elif streams:
             raise InputError(f"a {extension} file holds one fill; use .txt or .json", str(path))

@@ -96,7 +96,11 @@ def fill_in(size: tuple[int, int], seed: int, output: Path | None, **flags: Any)
     else:
         sources = [builtin.locate_words(name) for name in flags["words"] or ["english"]]
         entries = read_lists(sources, None, console.note, fold_accents=False, may_be_empty=False)
-        lowest = COMMON_WORDS if flags["min_score"] is None and not flags["words"] else flags["min_score"]
+        lowest = (
+            COMMON_WORDS
+            if flags["min_score"] is None and not flags["words"]
+            else flags["min_score"]
+        )
         words = to_words(entries, keep_repeats=False, min_score=lowest, banned=()).listed
         puzzle = fill_ins.criss_cross(*size, words, length, flags["decoys"], chance)
     if output:

@@ -41,13 +41,17 @@ def command(source: str, inputs: Inputs, as_json: bool, style: str) -> int:
         print(console.to_json(facts | details))
         return exit_codes.OK
     places = [f"row {cell['row']}, column {cell['col']}" for cell in lone[:10]]
-    facts["lone_cells"] = f"{len(lone)} ({'; '.join(places)}{'; ...' * (len(lone) > 10)})" if lone else 0
+    facts["lone_cells"] = (
+        f"{len(lone)} ({'; '.join(places)}{'; ...' * (len(lone) > 10)})" if lone else 0
+    )
     for key, value in facts.items():
         if value != "":
             print(f"{key.replace('_', ' ') + ':':15}{printable(str(value))}")
     print(f"\n{draw(puzzle, grid.rows, colour=console.uses_colour())}")
     needed = {n: 1 if puzzle.allow_reuse else sites[n] for n in sites}
-    rows = [[n, sites[n], words[n], "too few words" * (words[n] < needed[n])] for n in puzzle.lengths]
+    rows = [
+        [n, sites[n], words[n], "too few words" * (words[n] < needed[n])] for n in puzzle.lengths
+    ]
     print(render_table(Table(["length", "sites", "words", ""], rows, text_columns=0), style))  # type: ignore[arg-type]
     if unplaceable := sum(count for length, count in words.items() if length not in sites):
         print(f"\n{unplaceable:,} of the words have a length that no site has")

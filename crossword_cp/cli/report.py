@@ -19,7 +19,9 @@ FOLDER = click.Path(path_type=Path)
 
 @click.command("report")
 @click.argument("folder", metavar="DIR", type=FOLDER)
-@click.option("--against", type=FOLDER, metavar="DIR", help="Exit 4 on a regression since this one.")
+@click.option(
+    "--against", type=FOLDER, metavar="DIR", help="Exit 4 on a regression since this one."
+)
 @click.option(
     "--time",
     "clock",

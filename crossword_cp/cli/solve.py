@@ -122,7 +122,9 @@ def _say_outcome(result: Result, request: Request, puzzle: Puzzle) -> None:
             _show_conflict(result, puzzle)
     elif result.status in ("timeout", "memory"):
         limit = "time" if result.status == "timeout" else "memory"
-        found = f"there are at least {result.count} fills" if result.count else "there may be a fill"
+        found = (
+            f"there are at least {result.count} fills" if result.count else "there may be a fill"
+        )
         console.note(f"{result.message or f'gave up at the {limit} limit'}; {found}")
     elif result.status != "solved":
         console.note(f"{result.backend}: {result.status}: {result.message}")
@@ -135,7 +137,9 @@ def _say_outcome(result: Result, request: Request, puzzle: Puzzle) -> None:
 def _show_conflict(result: Result, puzzle: Puzzle) -> None:
     from crossword_cp.cli.drawing import draw
 
-    named = {(item["direction"], (item["row"] - 1, item["col"] - 1)) for item in result.conflict or ()}
+    named = {
+        (item["direction"], (item["row"] - 1, item["col"] - 1)) for item in result.conflict or ()
+    }
     sites = [site for site in puzzle.sites if (site.direction, site.cells[0]) in named]
     marked = {cell for site in sites for cell in site.cells}
     colour = console.uses_colour() and sys.stderr.isatty()

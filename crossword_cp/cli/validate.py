@@ -24,12 +24,16 @@ FEATURE_LIST = "\b\nFeatures:\n" + "\n".join(f"  {n:22}{f.about}" for n, f in FE
 
 @click.command("validate", epilog=FEATURE_LIST)
 @options.backends
-@click.option("--against", default="cpsat", show_default=True, metavar="NAME", help="The reference.")
+@click.option(
+    "--against", default="cpsat", show_default=True, metavar="NAME", help="The reference."
+)
 @click.option("--cases", type=click.IntRange(1), metavar="N", help="By default, a minute's worth.")
 @click.option("--skip", multiple=True, metavar="FEATURE", help="Leave a feature out. Repeatable.")
 @options.out_folder(f"Where failing puzzles go. {DEFAULT_FOLDER} by default.")
 @click.option("--puzzle", "source", metavar="PUZZLE", help="Test this one puzzle, unshrunk.")
-@click.option("--time-limit", type=float, metavar="SECONDS", help="For each run; adaptive by default.")
+@click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="For each run; adaptive by default."
+)
 @options.memory_limit
 @options.threads(1)
 @options.seed()

@@ -8,7 +8,7 @@ from crossword_cp.engine.crew import Crew, report_effort, thread_pool
 from crossword_cp.engine.first_fill import first_fill, has_turn
 from crossword_cp.engine.neighbourhood import Improver
 from crossword_cp.engine.network import Network
-from crossword_cp.engine.searcher import SLICE, Searcher, P
+from crossword_cp.engine.searcher import SLICE, Searcher
 from crossword_cp.engine.state import EXHAUSTED, FOUND, U8
 from crossword_cp.model.run import Run
 
@@ -76,7 +76,9 @@ def _supply_bound(network: Network) -> int:
     s, total = network.state, 0
     for group, demand in enumerate(np.diff(s.group_members).tolist()):
         words = network.lexicon.words_of(group)
-        uses = np.diff(np.minimum(np.cumsum(network.uses[words], dtype=np.int64), demand), prepend=0)
+        uses = np.diff(
+            np.minimum(np.cumsum(network.uses[words], dtype=np.int64), demand), prepend=0
+        )
         total += int(s.score[words] @ uses)
     return total
 

@@ -4,8 +4,11 @@ import random
 
 import numpy as np
 
-from crossword_cp.engine.searcher import SLICE, Searcher, P
-from crossword_cp.engine.state import FOUND, PAUSED, U8
+from crossword_cp.engine.searcher import SLICE, Searcher
+from crossword_cp.engine.state import FOUND, I64, PAUSED, U8
+
+MOVE_WORK = 1_000_000
+COOLING_MOVES = 500  # after these, the search is heated again
 
 
 class Improver:
@@ -38,18 +41,18 @@ class Improver:
         masks[centre] &= ~(np.uint32(1) << self.fill[centre])  # or the same fill would come back
         self.searcher.rewind(masks)
         self.moves += 1
-        heat = P["heat"] * self.spread * (1 - self.moves % P["cycle"] / P["cycle"])
+        heat = self.spread * (1 - self.moves % COOLING_MOVES / COOLING_MOVES)
         s.target = self.score - int(heat * chance.expovariate(1))
-        until = s.work + int(P["move"])
+        until = s.work + MOVE_WORK
         while (outcome := self.searcher.run(until - s.work)) == FOUND:
             self.fill, self.score = self.searcher.take_fills()[0], s.ceiling
             s.target = self.score + 1
             if self.score > self.best_score:
                 self.best_fill, self.best_score = self.fill, self.score
-        self.patch = min(max(self.patch * (P["shrink"] if outcome == PAUSED else 1.02), 4.0), s.cells)
+        self.patch = min(max(self.patch * (0.99 if outcome == PAUSED else 1.02), 4.0), s.cells)
         s.work += 50_000  # for the Python above
 
-    def _patch_around(self, centre: int) -> U8:
+    def _patch_around(self, centre: int) -> I64:
         """The cells nearest the centre, in an ellipse of random proportions."""
         stretch = 2 ** self.random.uniform(-1.5, 1.5)
         offset = self.places - self.places[centre]

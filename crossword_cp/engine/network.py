@@ -10,7 +10,7 @@ from crossword_cp.model.puzzle import Puzzle
 
 ANY_LETTER = 0xFFFFFFFF
 MIN_LIST_LIMIT = 128
-LIST_WORDS_PER_BLOCK = 4  # a list this long is as quick to revise as the bitset
+LIST_WORDS_PER_BLOCK = 6  # a list this long is as quick to revise as the bitset
 SCARCE_WORDS_PER_SITE = 3
 
 

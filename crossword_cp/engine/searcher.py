@@ -23,9 +23,11 @@ from crossword_cp.engine.state import (
 )
 
 SLICE = 5_000_000  # work between two looks at the clock: a few milliseconds
-P = dict(mode=0, xmode=0, decay=1.02, xdecay=1.0, growth=1.1, anneal=1.5, x6=0, phase=0, floor=1e-3, sample=2000,
-         gap=30, noise=0.3, blind=0.01, patience=0.0, xpatience=0.0, short=4, wsize=4, wloss=4, expo=0.5, lexp=1, topk=0, heat=0.5, cycle=2000, move=500000, shrink=0.97)
-P.update(wloss=12,mode=3,patience=0.3,anneal=3,gap=100,floor=0.02,xmode=203,short=10,topk=8000)
+FIRST_RESTART = 100  # failures
+SHORTLIST = 10
+FIRST_BLINDNESS = 0.01
+PATIENCE = 0.3  # in a search for one fill; a whole tree repays every revision
+LOST_LETTERS_WEIGHT = 12
 
 
 class Searcher:
@@ -38,15 +40,12 @@ class Searcher:
         self._allocate(batch)
         s.exhaustive = exhaustive
         s.random = (seed * 0x9E3779B97F4A7C15 + 1) % 2**63
-        s.p = np.array(list(P.values()), float)
-        s.blame = np.ones(s.sites)
-        s.bump = 1.0
-        s.allocate(s.sites, "outlook")
-        s.log = (np.log2(np.maximum(np.arange(33), 0.5)) * 16 * P["wloss"]).astype(int)
-        s.noise = P["noise"]
-        s.blindness = P["blind"]
-        s.patience = P["xpatience" if exhaustive else "patience"]
-        s.restart_gap = s.restart_at = P["gap"]
+        s.blame, s.bump = np.ones(s.sites), 1.0
+        letters = np.maximum(np.arange(RADIX + 1), 0.5)
+        s.letters_log = (16 * LOST_LETTERS_WEIGHT * np.log2(letters)).astype(np.int64)
+        s.blindness = FIRST_BLINDNESS
+        s.patience = 0.0 if exhaustive else PATIENCE
+        s.restart_gap = s.restart_at = FIRST_RESTART
         call(s, START)
         self.assume(network.givens)
 
@@ -56,7 +55,7 @@ class Searcher:
         s.allocate(lanes, "allowed", "seen", "guide")
         s.allocate(lanes * RADIX, "residue")
         s.allocate(s.sites, "form", "size", "home", "saved_in", "copied_in", "queued")
-        s.allocate(s.sites, "match", "next_holder")
+        s.allocate(s.sites, "outlook", "failed_at", "match", "next_holder")
         s.match[:] = -1
         s.allocate(s.sites + 1, "queue")
         s.allocate(s.groups, "placed")
@@ -67,7 +66,7 @@ class Searcher:
         s.allocate(s.cells, "frame_lane", "frame_arena", "frame_trail")
         s.allocate(s.cells, "frame_chosen", "frame_untried", "frame_letters")
         s.allocate(2 * RADIX, "tallies")
-        s.allocate(int(P["short"]), "shortlist", "shortlist_cost")
+        s.allocate(SHORTLIST, "shortlist", "shortlist_cost")
         s.allocate(batch * s.cells, "fills")
         s.fills_room = batch
         # In one node a site can copy its bitset once, and make a list once.

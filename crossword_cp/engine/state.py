@@ -61,7 +61,6 @@ class State:
     scarce: U8  # [group]: few enough words to reason about their supply
     sites: int
     cells: int
-    reuse: int
 
     # Domains, restored on backtracking.
     allowed: U32  # [lane]: letters still possible
@@ -87,7 +86,7 @@ class State:
     queued: U8  # [site]
     queue_size: int
     outlook: I64  # [site]: while queued, the logarithm of the size it is expected to shrink to
-    log: I64
+    letters_log: I64  # [number of letters]: its logarithm, as weighted in `outlook`
     residue: I32  # [lane][letter]: the block that last held a word with that letter
     terms: I64  # scratch: the columns of one bitset operation
     patience: float  # a bitset waits until it would lose this share of its words
@@ -119,12 +118,12 @@ class State:
     exhaustive: int  # 1: one branch per letter, smallest tree; 0: two-way, with restarts
     blame: F64  # [site]: decaying count of the failures it caused
     bump: float
+    failed_at: I64  # [site]: the number of failures when it last caused one
     guide: U32  # [cell's lane]: a letter to try first, or 0
     tallies: F32  # scratch: [side][letter]
     shortlist: I32
     shortlist_cost: F64
     blindness: float  # added to every appeal, so that scores matter less
-    noise: float
     random: int
     restart_at: int  # in failures
     restart_gap: float
@@ -142,7 +141,6 @@ class State:
     failures: int
     work: int  # roughly in nanoseconds, but the same on every run
     budget: int
-    p: F64
 
     def __init__(self) -> None:
         vars(self)["_table"] = np.zeros(2 * len(FIELDS), np.int64)

@@ -43,7 +43,9 @@ def model_lines(puzzle: Puzzle) -> Iterator[str]:
     is_variable = set(cells)
     for row in range(grid.height):
         marks = [
-            f"letter[fix({_name((row, col))})]" if (row, col) in is_variable else _text(grid[row, col])
+            f"letter[fix({_name((row, col))})]"
+            if (row, col) in is_variable
+            else _text(grid[row, col])
             for col in range(grid.width)
         ]
         yield f'  {", ".join(marks)}, "\\n",'

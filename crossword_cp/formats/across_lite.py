@@ -34,7 +34,9 @@ def read_puz(data: bytes) -> Document:
     document = _document(source, source.solution, rebuses, circled)
     if source.is_solution_locked():
         document.unusable_letters = "the file is locked, so its letters are scrambled"
-    _attach_clues(document, source, dict(zip(_clue_order(document.grid), source.clues, strict=False)))
+    _attach_clues(
+        document, source, dict(zip(_clue_order(document.grid), source.clues, strict=False))
+    )
     return document
 
 
@@ -70,7 +72,9 @@ def read_across_text(text: str) -> Document:
         if len(written) == len(sites):
             clues.update(zip(sites, written, strict=True))
         elif written:
-            document.notes.append(f"{len(sites)} {direction} sites, but {len(written)} clues: ignored")
+            document.notes.append(
+                f"{len(sites)} {direction} sites, but {len(written)} clues: ignored"
+            )
     _attach_clues(document, source, clues)
     return document
 
@@ -129,7 +133,10 @@ def write_puz(puzzle: Puzzle, rows: tuple[str, ...]) -> bytes:
     if shown.voids:
         raise InputError("a .puz file cannot hold a shaped grid; use .ipuz")
     clues = [shown.clue(site, rows) for site in _clue_order(grid)]
-    texts = [text.replace("\0", "") for text in (shown.title, shown.author, shown.copyright, shown.notes, *clues)]
+    texts = [
+        text.replace("\0", "")
+        for text in (shown.title, shown.author, shown.copyright, shown.notes, *clues)
+    ]
     needs_unicode = any(ord(character) > 0xFF for text in texts for character in text)
     if needs_unicode and not "".join(rows).isascii():
         raise InputError("a .puz file cannot hold these letters beside these clues; use .ipuz")

@@ -13,7 +13,12 @@ from crossword_cp.model.words import DEFAULT_SCORE, Words
 
 
 def read_lists(
-    sources: Sequence[str], encoding: str | None, note: Note, *, fold_accents: bool, may_be_empty: bool
+    sources: Sequence[str],
+    encoding: str | None,
+    note: Note,
+    *,
+    fold_accents: bool,
+    may_be_empty: bool,
 ) -> Entries:
     """The entries of all the files, one after another."""
     together = Entries()

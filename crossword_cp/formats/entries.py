@@ -119,7 +119,8 @@ def _split_fields(
 def _delimiter(sample: list[str], lines: list[str]) -> str:
     """The separator that most often comes before a score. A lone comma may be punctuation."""
     votes = {
-        mark: sum(bool(re.search(f'{mark} *"?[-+]?\\d', line)) for line in sample) for mark in ";\t,"
+        mark: sum(bool(re.search(f'{mark} *"?[-+]?\\d', line)) for line in sample)
+        for mark in ";\t,"
     }
     best = max(votes, key=votes.__getitem__)
     if votes[best] and (best != "," or 2 * votes[best] >= len(sample)):
@@ -178,6 +179,8 @@ def _skip_unusable(entries: Entries, symbols: set[str], lines: list[int]) -> Non
     """Dropping the `+` of `C++` would make another word of it, so the entry goes as a whole."""
     usable = [bool(word) and symbols.isdisjoint(word) for word in entries.words]
     first = lines[usable.index(False)]
-    entries.changes[f"skipped for symbols or no letters (first at line {first})"] = usable.count(False)
+    entries.changes[f"skipped for symbols or no letters (first at line {first})"] = usable.count(
+        False
+    )
     entries.words = [word for word, keep in zip(entries.words, usable, strict=True) if keep]
     entries.scores = [score for score, keep in zip(entries.scores, usable, strict=True) if keep]

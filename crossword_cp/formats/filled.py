@@ -35,14 +35,18 @@ def _fill_in_document(data: bytes, source: str, inputs: Inputs) -> Fill:
 def _typed_fills(text: str, grid: Grid) -> list[Fill]:
     """Bare rows, if the text is nothing else: one fill, or several with blank lines between."""
     lines = [line.rstrip() for line in content_lines(text)]
-    blocks = [lines] if len(lines) == grid.height else map(content_lines, p99.BLANK_LINE.split(text))
+    blocks = (
+        [lines] if len(lines) == grid.height else map(content_lines, p99.BLANK_LINE.split(text))
+    )
     fills = []
     for block in blocks:
         rows = [row.rstrip().ljust(grid.width, BLOCK) for row in block]
         if [len(row) for row in rows] != [grid.width] * grid.height:
             return []
         fills.append(tuple(map(_with_usual_blocks, rows, grid.rows)))
-    is_bare = all(is_letter(mark) or mark in (BLOCK, OPEN) for fill in fills for mark in set("".join(fill)))
+    is_bare = all(
+        is_letter(mark) or mark in (BLOCK, OPEN) for fill in fills for mark in set("".join(fill))
+    )
     return fills if is_bare else []
 
 
@@ -50,4 +54,7 @@ def _with_usual_blocks(row: str, pattern: str) -> str:
     row = re.sub("[ +■█]", BLOCK, row)
     if BLOCK in row:
         return row
-    return "".join(BLOCK if (own, mark) == (BLOCK, OPEN) else mark for own, mark in zip(pattern, row, strict=True))
+    return "".join(
+        BLOCK if (own, mark) == (BLOCK, OPEN) else mark
+        for own, mark in zip(pattern, row, strict=True)
+    )

@@ -37,7 +37,9 @@ def grid_of(rows: Sequence[tuple[int, Sequence[str]]], opens: str, blocks: str) 
         raise InputError(error.cause, line=max(rows, key=lambda row: len(row[1]))[0]) from None
     meaning = dict.fromkeys(opens, OPEN) | dict.fromkeys(blocks, BLOCK)
     return Grid.of(
-        "".join(meaning.get(mark) or cell_letter(mark, row, col, line) for col, mark in enumerate(cells))
+        "".join(
+            meaning.get(mark) or cell_letter(mark, row, col, line) for col, mark in enumerate(cells)
+        )
         for row, (line, cells) in enumerate(rows)
     )
 
@@ -103,7 +105,9 @@ def read_orca(text: str) -> Document:
     for number, line in rows:
         if special := re.search(r"\*|\[.*?\]", line):
             kind = "wild cells" if special[0] == "*" else "cells with a choice of letters"
-            raise InputError(f"Orca's {kind}, here {special[0]:.40}, are not supported", line=number)
+            raise InputError(
+                f"Orca's {kind}, here {special[0]:.40}, are not supported", line=number
+            )
     rows = _unspaced(rows)
     for number, line in rows:
         if len(line) != width:

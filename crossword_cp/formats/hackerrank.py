@@ -7,7 +7,9 @@ from crossword_cp.model.errors import InputError
 
 
 def read_hackerrank(text: str) -> Document:
-    *rows, (last, words) = [(number, line.strip()) for number, line in numbered(text) if line.strip()]
+    *rows, (last, words) = [
+        (number, line.strip()) for number, line in numbered(text) if line.strip()
+    ]
     entries = None
     if set(words) <= set("+-X") or "+" in words:  # the words are in another file
         rows.append((last, words))

@@ -47,7 +47,9 @@ class _Reader:
             raise InputError("there is no grid in it")
         self.layout = self._table("puzzle")
         self.solution = self._table("solution") if data.get("solution") else {}
-        self.labels = {cell: _member(item, "cell", self.empty) for cell, item in self.layout.items()}
+        self.labels = {
+            cell: _member(item, "cell", self.empty) for cell, item in self.layout.items()
+        }
         self.problems: list[str] = []
 
     def _table(self, key: str) -> dict[Cell, Any]:
@@ -67,7 +69,9 @@ class _Reader:
             not text or text == str(self.labels[cell]) for cell, text in written.items()
         ):
             written = {}
-        rows = tuple("".join(self._mark(cell, written.get(cell, "")) for cell in row) for row in cells)
+        rows = tuple(
+            "".join(self._mark(cell, written.get(cell, "")) for cell in row) for row in cells
+        )
         grid = Grid(rows, self._bars("R", "L", (0, 1), rows), self._bars("B", "T", (1, 0), rows))
         title, author, rights, notes = (str(self.data.get(key) or "") for key in _TEXTS)
         presentation = Presentation(
@@ -120,7 +124,9 @@ class _Reader:
         for row, col in self.layout:
             beyond = (row + step[0], col + step[1])
             if beyond in self.layout and BLOCK not in (rows[row][col], rows[beyond[0]][beyond[1]]):
-                sides = [str(self._style(at).get("barred", "")).upper() for at in ((row, col), beyond)]
+                sides = [
+                    str(self._style(at).get("barred", "")).upper() for at in ((row, col), beyond)
+                ]
                 if own in sides[0] or next_ones in sides[1]:
                     found.add((row, col))
         return frozenset(found)
@@ -134,7 +140,10 @@ class _Reader:
                 pair = [clue.get("number"), clue.get("clue")] if isinstance(clue, dict) else clue
                 if isinstance(pair, list) and len(pair) > 1 and pair[1]:
                     if site := sites.get((direction, str(pair[0]))):
-                        yield (site.direction, site.cells[0]), Clue(str(pair[1]), site.read(grid.rows))
+                        yield (
+                            (site.direction, site.cells[0]),
+                            Clue(str(pair[1]), site.read(grid.rows)),
+                        )
 
 
 def _member(item: Any, key: str, default: Any) -> Any:

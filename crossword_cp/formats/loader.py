@@ -95,7 +95,9 @@ class Loader:
         return self._recent[key]
 
 
-def read_puzzle_file(source: str, format_name: str | None, encoding: str | None) -> tuple[str, Document]:
+def read_puzzle_file(
+    source: str, format_name: str | None, encoding: str | None
+) -> tuple[str, Document]:
     path = builtin.locate(source, builtin.puzzles())
     if source != STANDARD_INPUT and Path(source).stem == source and not _exists(path):
         cause = "no such file, and no such built-in puzzle (`crossword-cp list` names them)"
@@ -122,10 +124,14 @@ def _apply_flags(document: Document, inputs: Inputs) -> tuple[Grid, Entries | No
     grid, own = document.grid, document.entries
     if document.unusable_letters and (inputs.own_words or not inputs.clear):
         advice = "--clear keeps the shape without the letters"
-        raise InputError(f"{document.unusable_letters}; {advice}{', but --own-words needs them' * inputs.own_words}")
+        raise InputError(
+            f"{document.unusable_letters}; {advice}{', but --own-words needs them' * inputs.own_words}"
+        )
     if inputs.fold_accents:
         folded = {cell: upper(mark, fold_accents=True) for cell, mark in grid.givens.items()}
-        grid = grid.with_rows(grid.filled({c: mark for c, mark in folded.items() if len(mark) == 1}))
+        grid = grid.with_rows(
+            grid.filled({c: mark for c, mark in folded.items() if len(mark) == 1})
+        )
         if own:
             own.words = [upper(word, fold_accents=True) for word in own.words]
     if inputs.own_words:
@@ -149,7 +155,11 @@ def _entries_in(grid: Grid, listed: Entries | None) -> Entries:
 
 def _filtered(entries: Entries, name: str, inputs: Inputs, notes: list[str]) -> Words:
     banned = read_lists(
-        inputs.exclude, inputs.encoding, notes.append, fold_accents=inputs.fold_accents, may_be_empty=True
+        inputs.exclude,
+        inputs.encoding,
+        notes.append,
+        fold_accents=inputs.fold_accents,
+        may_be_empty=True,
     )
     words = to_words(
         entries, keep_repeats=inputs.keep_repeats, min_score=inputs.min_score, banned=banned.words

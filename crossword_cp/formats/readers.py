@@ -73,7 +73,12 @@ def _detect(text: str, extension: str, notes: list[str]) -> str:
         return "p99"
     if re.search(r"[,;]|\S\t+\S|\t\t|\A\t\n|\n\t\n", text) or not lines:
         return "tsv" if "\t" in text else "csv"
-    if extension == ".dat" and not words and not re.search("[.#_]", drawing) and len(set(map(len, lines))) > 1:
+    if (
+        extension == ".dat"
+        and not words
+        and not re.search("[.#_]", drawing)
+        and len(set(map(len, lines))) > 1
+    ):
         raise InputError("there is no grid after the words; a blank line must come between them")
     return _detect_grid(lines, notes)
 
@@ -101,7 +106,11 @@ def _are_words(text: str) -> bool:
     """Whether the lines before a blank one are a word list, and not the top of a grid."""
     lines = [line.strip() for line in text[:_MAX_GRID_TEXT].split("\n") if line.strip()]
     entries = [line for line in lines if not line.startswith("#")]
-    wordlike = [line for line in entries if re.match(r"[\"']?[^\W_]", line) and not re.search(r"#|\.\.|^.[,;\t].[,;\t]", line)]
+    wordlike = [
+        line
+        for line in entries
+        if re.match(r"[\"']?[^\W_]", line) and not re.search(r"#|\.\.|^.[,;\t].[,;\t]", line)
+    ]
     return 2 * len(wordlike) > len(entries)
 
 

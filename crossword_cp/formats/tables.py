@@ -49,7 +49,9 @@ def escape(text: str, style: str) -> str:
         return re.sub(r"[\\`*|\[\]~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
     if style in LATEX:
         return text.translate(str.maketrans(_LATEX_MEANING))
-    if style in SPREADSHEET and (re.match(r"\s*[-=+@]", text) or re.fullmatch(r"[\d.eE/:-]+", text)):
+    if style in SPREADSHEET and (
+        re.match(r"\s*[-=+@]", text) or re.fullmatch(r"[\d.eE/:-]+", text)
+    ):
         return f"'{text}"  # a spreadsheet would make a formula, a number or a date of it
     return text
 

@@ -90,7 +90,9 @@ class Table:
         for key in self.data:
             if key not in self.asked:
                 close = difflib.get_close_matches(key, self.asked, 1)
-                offer = f"did you mean {close[0]}?" if close else f"use {', '.join(sorted(self.asked))}"
+                offer = (
+                    f"did you mean {close[0]}?" if close else f"use {', '.join(sorted(self.asked))}"
+                )
                 raise self.error(f"unknown key {key!r}; {offer}", key)
 
 

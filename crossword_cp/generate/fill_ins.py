@@ -15,7 +15,9 @@ MAIN_LENGTH_SHARE = 0.9
 TRIES_PER_CELL = 12
 
 
-def made_up(height: int, width: int, length: int, letters: int, decoys: int, chance: Random) -> Puzzle:
+def made_up(
+    height: int, width: int, length: int, letters: int, decoys: int, chance: Random
+) -> Puzzle:
     """Random letters on a dense grid, in which every word off the edges has the given length."""
     period, alphabet = length + 1, ascii_uppercase[:letters]
     offsets = chance.sample(range(period), period)
@@ -45,7 +47,9 @@ def criss_cross(
         size = length if length and is_main else chance.choice(lengths)
         row, col = chance.choice(layout.order)
         step, back = chance.choice([(0, 1), (1, 0)]), chance.randrange(size)
-        layout.place([(row + step[0] * n, col + step[1] * n) for n in range(-back, size - back)], step)
+        layout.place(
+            [(row + step[0] * n, col + step[1] * n) for n in range(-back, size - back)], step
+        )
     grid = Grid.of([BLOCK * width] * height)
     used_lengths = set(map(len, layout.used))
     unused = [word for word in words if len(word) in used_lengths and word not in layout.used]
@@ -90,7 +94,9 @@ class _Layout:
         if overlaps or any(cell in letters for cell in (*sides, *ends)):
             return
         keys = [(len(cells), at, letter) for at, letter in enumerate(pattern) if letter != OPEN]
-        shortlist = min((self.having[key] for key in keys), key=len, default=self.having[len(cells)])
+        shortlist = min(
+            (self.having[key] for key in keys), key=len, default=self.having[len(cells)]
+        )
         if candidates := [word for word in fitting(shortlist, pattern) if word not in self.used]:
             word = self.chance.choice(candidates)
             self.used.add(word)

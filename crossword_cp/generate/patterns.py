@@ -39,7 +39,9 @@ class _Pattern:
         remaining = set(blocked)
         while remaining:
             centre = min(remaining)
-            near = {c for c in remaining if max(abs(c[0] - centre[0]), abs(c[1] - centre[1])) <= REACH}
+            near = {
+                c for c in remaining if max(abs(c[0] - centre[0]), abs(c[1] - centre[1])) <= REACH
+            }
             remaining -= near
             waiting = {ray[0] for ray in self.rays(near) if ray}
             if not waiting or not self._reaches(waiting, centre):
@@ -72,10 +74,14 @@ def american(height: int, width: int, share: float, chance: Random) -> list[str]
     for _ in range(20 * height * width):
         if len(pattern.open) <= wanted_open:
             break
-        rivals = [cell for cell in chance.choices(pattern.cells, k=TOURNAMENT) if cell in pattern.open]
+        rivals = [
+            cell for cell in chance.choices(pattern.cells, k=TOURNAMENT) if cell in pattern.open
+        ]
         if not rivals:
             continue
-        cell = max(rivals, key=lambda c: pattern.run_length(c, STEPS[0]) * pattern.run_length(c, STEPS[1]))
+        cell = max(
+            rivals, key=lambda c: pattern.run_length(c, STEPS[0]) * pattern.run_length(c, STEPS[1])
+        )
         blocked: set[Cell] = set()
         fresh = pattern.with_mirror(cell)
         while fresh and len(blocked) <= 2 * SHORTEST:  # stubs too short for a word are blocked too
@@ -93,7 +99,12 @@ def british(height: int, width: int, chance: Random) -> list[str]:
     def is_gap(at: int, size: int) -> bool:
         return min(at, size - 1 - at) % 2 == 1 or (size % 4 == 2 and size - 1 - 2 * at in (1, -1))
 
-    gaps = [(r, c) for r in range(height) for c in range(width) if is_gap(r, height) and is_gap(c, width)]
+    gaps = [
+        (r, c)
+        for r in range(height)
+        for c in range(width)
+        if is_gap(r, height) and is_gap(c, width)
+    ]
     pattern = _Pattern(height, width, gaps)
     for cell in chance.sample(pattern.cells, len(pattern.cells)):
         lengths = [pattern.run_length(cell, step) for step in STEPS]

@@ -30,11 +30,15 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         items = ((entry.name, getattr(self, entry.name)) for entry in fields(self))
-        return {key: value for key, value in items if value is not None or key not in _OPTIONAL_KEYS}
+        return {
+            key: value for key, value in items if value is not None or key not in _OPTIONAL_KEYS
+        }
 
 
 def result_from_json(data: dict[str, Any]) -> Result:
-    return Result(**{entry.name: data[entry.name] for entry in fields(Result) if entry.name in data})
+    return Result(
+        **{entry.name: data[entry.name] for entry in fields(Result) if entry.name in data}
+    )
 
 
 def is_decided(result: Result, task: Task) -> bool:

@@ -125,7 +125,9 @@ class _Execution(Run):
             except OSError as error:
                 raise _ListenerError(error) from None
 
-    def result(self, status: Status, *, complete: bool = False, message: str | None = None) -> Result:
+    def result(
+        self, status: Status, *, complete: bool = False, message: str | None = None
+    ) -> Result:
         elapsed = self.elapsed()
         build = self.build_seconds if self.built else elapsed
         result = Result(

@@ -107,7 +107,24 @@ def _all_alike_and_apart(puzzle: Puzzle, sites: list[Site], words: dict[int, lis
     return len(fitting(words[sites[0].length], patterns.pop())) == len(sites) - 1
 
 
-_SPELLED = dict(enumerate("two three four five six seven eight nine ten eleven twelve".split(), 2))
+_SPELLED = dict(
+    enumerate(
+        [
+            "two",
+            "three",
+            "four",
+            "five",
+            "six",
+            "seven",
+            "eight",
+            "nine",
+            "ten",
+            "eleven",
+            "twelve",
+        ],
+        2,
+    )
+)
 
 
 def _reason(puzzle: Puzzle, sites: list[Site], words: dict[int, list[str]]) -> str:

@@ -9,7 +9,6 @@ from crossword_cp.backends.registry import BUILT_IN
 from crossword_cp.formats.builtin import benchmarks_folder
 from crossword_cp.formats.toml_table import Table, read_toml
 
-
 PEERS = benchmarks_folder() / "peers" / "programs.toml"
 
 

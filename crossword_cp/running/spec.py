@@ -91,7 +91,9 @@ def resolve_function(function: Callable[..., Any]) -> BackendSpec:
     return BackendSpec(name, "callable", name, payload=cloudpickle.dumps(function))
 
 
-def _check_options(name: str, given: Mapping[str, str], known: Mapping[str, tuple[str, ...]]) -> None:
+def _check_options(
+    name: str, given: Mapping[str, str], known: Mapping[str, tuple[str, ...]]
+) -> None:
     for key, value in given.items():
         if value not in known.get(key, ()):
             offer = "; ".join(f"{option}={'|'.join(values)}" for option, values in known.items())

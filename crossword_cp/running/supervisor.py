@@ -58,7 +58,9 @@ def serve() -> None:
 
 
 class _Supervisor:
-    def __init__(self, spec: BackendSpec, factory: BackendFactory, send: Send, own: list[int]) -> None:
+    def __init__(
+        self, spec: BackendSpec, factory: BackendFactory, send: Send, own: list[int]
+    ) -> None:
         # Forking after imports is unsafe on macOS, and impossible on Windows.
         default = "fork" if sys.platform == "linux" else "spawn"
         method = os.environ.get("CROSSWORD_CP_START_METHOD", default)
@@ -120,7 +122,9 @@ class _Supervisor:
         status: Status | None = None
         while status is None:
             try:
-                kind, *details = self.connection.recv() if self.connection.poll(POLL_SECONDS) else [""]
+                kind, *details = (
+                    self.connection.recv() if self.connection.poll(POLL_SECONDS) else [""]
+                )
             except (EOFError, OSError, pickle.UnpicklingError):
                 status = "error"
                 break
@@ -151,10 +155,14 @@ class _Supervisor:
         so_far.stats.update(wall_seconds=now - started, cpu_seconds=cpu, peak_bytes=peak or None)
         if status == "error":
             self.process.join(1)
-            so_far.message = f"the backend's process {processes.describe_exit(self.process.exitcode)}"
+            so_far.message = (
+                f"the backend's process {processes.describe_exit(self.process.exitcode)}"
+            )
         return cut_short(so_far, status, request), False
 
-    def _finished(self, result: Result, request: Request, peak: int, limit: int) -> tuple[Result, bool]:
+    def _finished(
+        self, result: Result, request: Request, peak: int, limit: int
+    ) -> tuple[Result, bool]:
         result.stats["peak_bytes"] = peak = max(peak, result.stats["peak_bytes"])
         if peak > limit and result.status not in ("wrong", "error", "unsupported"):
             # It went over between two polls. The outcome must not depend on such luck.

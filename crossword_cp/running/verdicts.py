@@ -54,7 +54,11 @@ def judge(
 
 class _Panel:
     def __init__(
-        self, results: Sequence[Result], task: Task, expect: Expectation, elsewhere: Sequence[Result]
+        self,
+        results: Sequence[Result],
+        task: Task,
+        expect: Expectation,
+        elsewhere: Sequence[Result],
     ) -> None:
         self.task = task
         with_fill = [result for result in (*results, *elsewhere) if result.fills]

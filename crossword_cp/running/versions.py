@@ -45,7 +45,9 @@ def backend_version(spec: BackendSpec) -> str:
         return f"{source.name} {source.version}" if source else "unknown"
     if spec.definition:
         program = spec.definition
-        commands = [program.arguments(c) or [] for c in (program.command, program.count_command) if c]
+        commands = [
+            program.arguments(c) or [] for c in (program.command, program.count_command) if c
+        ]
         # The program itself, and any script or data that its arguments name.
         files = [Path(word) for words in commands for word in words if _is_small_file(word)]
         parts = [repr(replace(program, file="")).encode(), *map(Path.read_bytes, files)]

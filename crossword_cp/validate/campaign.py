@@ -15,8 +15,8 @@ from crossword_cp.running.single import check_request
 from crossword_cp.running.spec import BackendSpec
 from crossword_cp.validate.cases import make_case
 from crossword_cp.validate.features import avoids, features_of, require_features
-from crossword_cp.validate.relations import RELATIONS
 from crossword_cp.validate.reducer import Reducer
+from crossword_cp.validate.relations import RELATIONS
 from crossword_cp.validate.trial import Finding, Trial
 from crossword_cp.validate.witness import Witness, is_tiny, search_space
 
@@ -72,10 +72,16 @@ class Campaign:
     ) -> None:
         require_features(settings.skipped)
         check_request(Request(seed=settings.seed))
-        limits = Request("first", None, settings.time_limit, settings.memory_limit, 0, settings.threads)
+        limits = Request(
+            "first", None, settings.time_limit, settings.memory_limit, 0, settings.threads
+        )
         self.subjects = [Witness(spec, limits) for spec in subjects]
         self.reference = Witness(reference, limits)
-        self.settings, self.listener, self.on_progress = settings, listener or Listener(), on_progress
+        self.settings, self.listener, self.on_progress = (
+            settings,
+            listener or Listener(),
+            on_progress,
+        )
         self.outcome = Outcome(reference.name, settings)
 
     def run(self, only: Puzzle | None = None) -> Outcome:
@@ -99,7 +105,9 @@ class Campaign:
 
     def _try(self, trial: Trial, number: int | None) -> None:
         features = features_of(trial.puzzle)
-        relations = list(RELATIONS) if number is None else [list(RELATIONS)[number % len(RELATIONS)]]
+        relations = (
+            list(RELATIONS) if number is None else [list(RELATIONS)[number % len(RELATIONS)]]
+        )
         for subject in list(self.subjects):
             tally = self.outcome.tallies[subject.spec.name]
             standing = "unchecked" if self._is_hopeless(subject, trial) else trial.examine(subject)
@@ -136,6 +144,9 @@ class Campaign:
             finding.case = number
             self.listener.on_note(f"{finding.culprit.name} fails on case {number}; shrinking it")
             findings[-1] = Reducer(
-                finding, (subject, self.reference), self.settings.skipped, lambda: self.on_progress(None, "shrinking")
+                finding,
+                (subject, self.reference),
+                self.settings.skipped,
+                lambda: self.on_progress(None, "shrinking"),
             ).reduce()
             findings[-1].case = number

@@ -15,8 +15,10 @@ from crossword_cp.validate.features import avoids
 # Each survives upper-casing and NFC, so that a saved puzzle reloads as it was. Some pairs are equal
 # in their low byte or low 16 bits, or but for an accent.
 FOREIGN = "ÉEÑNÜŁAΩЖЯ中文丁7𠁁𠀀"
-MANY_LETTERS = ascii_uppercase + digits + "".join(map(chr, [*range(0x410, 0x430), *range(0x4E00, 0x4F20)]))
-DAMAGED_SHARE = 0.62  # some damaged puzzles keep a fill; this leaves about half without
+MANY_LETTERS = (
+    ascii_uppercase + digits + "".join(map(chr, [*range(0x410, 0x430), *range(0x4E00, 0x4F20)]))
+)
+DAMAGED_SHARE = 0.7  # some damaged puzzles keep a fill; this leaves about half without
 MAX_ATTEMPTS = 20_000
 
 
@@ -44,10 +46,14 @@ class _Maker:
         return shapes.scattered(self.chance, self.skipped, longest_side, most_sites)
 
     def tiny(self) -> _Draft:
-        return _Draft(self.shape(4, 4), self.letters(2, 3, 3, 4, 5), self.chance.choice([0, 0, 1, 2, 4]))
+        return _Draft(
+            self.shape(4, 4), self.letters(2, 3, 3, 4, 5), self.chance.choice([0, 0, 1, 2, 4])
+        )
 
     def small(self) -> _Draft:
-        return _Draft(self.shape(7, 10), self.letters(2, 3, 4, 6, 12), self.chance.choice([0, 0, 2, 5, 9]))
+        return _Draft(
+            self.shape(7, 10), self.letters(2, 3, 4, 6, 12), self.chance.choice([0, 0, 2, 5, 9])
+        )
 
     def long_list(self) -> _Draft:
         size = self.chance.choice([32, 64, 64, 128, 128, 256]) + self.chance.randint(-1, 2)
@@ -67,7 +73,15 @@ class _Maker:
     def many_words(self) -> _Draft:
         """Near the size at which such squares begin to have chance fills, where search is hardest."""
         height, width, letters, size = self.chance.choice(
-            [(3, 3, 16, 64), (3, 4, 12, 90), (4, 4, 6, 40), (4, 4, 10, 110), (4, 4, 14, 230), (4, 5, 6, 90), (2, 5, 16, 600)]
+            [
+                (3, 3, 16, 64),
+                (3, 4, 12, 90),
+                (4, 4, 6, 40),
+                (4, 4, 10, 110),
+                (4, 4, 14, 230),
+                (4, 5, 6, 90),
+                (2, 5, 16, 600),
+            ]
         )
         size = round(size * self.chance.uniform(0.7, 1.2))
         shape = Grid.of([OPEN * width] * height)
@@ -75,16 +89,29 @@ class _Maker:
 
     def puzzle(self, draft: _Draft) -> Puzzle:
         chance, shape = self.chance, draft.shape
-        planted = {cell: chance.choice(draft.letters) for cell in shape.cells() if shape[cell] != BLOCK}
+        planted = {
+            cell: chance.choice(draft.letters) for cell in shape.cells() if shape[cell] != BLOCK
+        }
         if shape.sites and self.wants("palindromes", 0.1):
             cells = chance.choice(shape.sites).cells
-            planted.update({cell: planted[min(cell, twin)] for cell, twin in zip(cells, cells[::-1], strict=True)})
+            planted.update(
+                {
+                    cell: planted[min(cell, twin)]
+                    for cell, twin in zip(cells, cells[::-1], strict=True)
+                }
+            )
         rows = shape.filled(planted)
         words = [site.read(rows) for site in shape.sites]
         given = {}
         if self.wants("given-letters", 0.35):
-            given = dict(chance.sample(list(planted.items()), min(len(planted), chance.randint(1, 3))))
-        if shape.sites and "given-letters" not in self.skipped and self.wants("fully-given-sites", 0.15):
+            given = dict(
+                chance.sample(list(planted.items()), min(len(planted), chance.randint(1, 3)))
+            )
+        if (
+            shape.sites
+            and "given-letters" not in self.skipped
+            and self.wants("fully-given-sites", 0.15)
+        ):
             for site in chance.choices(shape.sites, k=chance.choice([1, 1, 2, 9])):
                 given.update({cell: planted[cell] for cell in site.cells})
         if words and chance.random() < DAMAGED_SHARE:
@@ -92,8 +119,14 @@ class _Maker:
                 given[chance.choice(list(given))] = chance.choice(draft.letters + "Q")
             else:
                 self._damage(words, draft.letters)
+            if words and chance.random() < 0.4:
+                self._damage(words, draft.letters)
         words = self._padded(words, draft)
-        scores = {w: chance.choice([-5, 0, 1, 25, 50, 51, 90]) for w in words} if self.wants("scores", 0.2) else {}
+        scores = (
+            {w: chance.choice([-5, 0, 1, 25, 50, 51, 90]) for w in words}
+            if self.wants("scores", 0.2)
+            else {}
+        )
         grid = shape.with_rows(shape.filled(given))
         return Puzzle(grid, Words.of(words, scores), self.wants("reuse", 0.08))
 
@@ -124,7 +157,11 @@ class _Maker:
         if "left-over-words" not in self.skipped:
             for _ in range(draft.decoys):
                 near = words and chance.random() < 0.5
-                words.append(self._mutated(chance.choice(words), letters) if near else random_word(chance.choice(lengths)))
+                words.append(
+                    self._mutated(chance.choice(words), letters)
+                    if near
+                    else random_word(chance.choice(lengths))
+                )
             if chance.random() < 0.15:
                 words.append(random_word(chance.randint(1, max(lengths) + 1)))
             for length in lengths if draft.tops_up_all else [chance.choice(lengths)]:

@@ -65,7 +65,9 @@ FEATURES = {
         "a row ends early, in blocks", lambda p: any(row.endswith(BLOCK) for row in p.grid.rows)
     ),
     "disconnected-regions": Feature("the sites are not all joined", _is_disconnected),
-    "non-ascii": Feature("a letter is outside A to Z", lambda p: alphabet(p) - set(ascii_uppercase)),
+    "non-ascii": Feature(
+        "a letter is outside A to Z", lambda p: alphabet(p) - set(ascii_uppercase)
+    ),
     "long-lists": Feature(
         "about 32, 64, 128 or more words of one length",
         lambda p: max(_word_lengths(p).values(), default=0) > LONG_LIST,

@@ -28,7 +28,9 @@ class Reducer:
             self.finding = direct if isinstance(direct, Finding) else original
         start = self.finding
         # A fault that needs no earlier call must not come to need one as the puzzle shrinks.
-        afresh = start.kind == "hang" or self._again(start.puzzle, afresh=True, hurried=True) is not None
+        afresh = (
+            start.kind == "hang" or self._again(start.puzzle, afresh=True, hurried=True) is not None
+        )
         for is_careful in (False, True):
             self.finding = start
             smallest = self._shrink(afresh=afresh and is_careful)

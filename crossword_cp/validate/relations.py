@@ -14,7 +14,9 @@ Variant = tuple[Puzzle, Callable[[Fill], Fill]]  # and how to turn its fills int
 
 def _transpose(puzzle: Puzzle, _chance: Random) -> Variant:
     grid = puzzle.grid
-    right, below = (frozenset((c, r) for r, c in bars) for bars in (grid.bars_below, grid.bars_right))
+    right, below = (
+        frozenset((c, r) for r, c in bars) for bars in (grid.bars_below, grid.bars_right)
+    )
     return replace(puzzle, grid=Grid(transposed(grid.rows), right, below)), transposed
 
 

@@ -12,9 +12,16 @@ def scattered(chance: Random, skipped: Collection[str], longest_side: int, most_
     while True:
         height, width = (chance.randint(1, longest_side) for _ in range(2))
         share = chance.choice([0, 0.15, 0.3, 0.45, 1, 1])
-        rows = [[BLOCK if chance.random() < share else OPEN for _ in range(width)] for _ in range(height)]
+        rows = [
+            [BLOCK if chance.random() < share else OPEN for _ in range(width)]
+            for _ in range(height)
+        ]
         for _ in range(chance.randint(1, most_sites) if share == 1 else 0):
-            row, col, (down, right) = chance.randrange(height), chance.randrange(width), chance.choice([(0, 1), (1, 0)])
+            row, col, (down, right) = (
+                chance.randrange(height),
+                chance.randrange(width),
+                chance.choice([(0, 1), (1, 0)]),
+            )
             for step in range(-chance.randint(0, 3), chance.randint(1, 4)):
                 if 0 <= row + down * step < height and 0 <= col + right * step < width:
                     rows[row + down * step][col + right * step] = OPEN
@@ -44,7 +51,9 @@ def dense(chance: Random, side: int) -> Grid:
 
 
 def barred(grid: Grid, chance: Random) -> Grid:
-    cuts = [(site.direction, chance.choice(site.cells[:-1])) for site in chance.choices(grid.sites, k=2)]
+    cuts = [
+        (site.direction, chance.choice(site.cells[:-1])) for site in chance.choices(grid.sites, k=2)
+    ]
     return replace(
         grid,
         bars_right=frozenset(cell for direction, cell in cuts if direction == "across"),

@@ -15,13 +15,20 @@ Step = Callable[[Puzzle, Fill | None], Iterator[Puzzle]]
 
 
 def shrink(
-    puzzle: Puzzle, still_fails: Callable[[Puzzle], bool], find_fill: Callable[[Puzzle], Fill | None]
+    puzzle: Puzzle,
+    still_fails: Callable[[Puzzle], bool],
+    find_fill: Callable[[Puzzle], Fill | None],
 ) -> Puzzle:
     """`find_fill` gives a fill, if it can, from which words for a smaller grid are cut."""
     refuted: set[object] = set()
 
     def fails(candidate: Puzzle) -> bool:
-        key = (candidate.grid, candidate.words.listed, tuple(candidate.words.scores.values()), candidate.allow_reuse)
+        key = (
+            candidate.grid,
+            candidate.words.listed,
+            tuple(candidate.words.scores.values()),
+            candidate.allow_reuse,
+        )
         if key in refuted or not (candidate.words.listed and candidate.grid.width):
             return False
         refuted.add(key)  # one that fails is moved past, so it is not wanted again either
@@ -82,7 +89,9 @@ def _smaller_grid(puzzle: Puzzle, fill: Fill | None) -> Iterator[Puzzle]:
             for word in (site.read(fill) for site in grid.sites):
                 spare.remove(word) if word in spare else None
             cut_fill = _cut(grid.with_rows(fill), *cut)
-            yield _with_words(smaller, [*spare, *(site.read(cut_fill.rows) for site in cut_fill.sites)])
+            yield _with_words(
+                smaller, [*spare, *(site.read(cut_fill.rows) for site in cut_fill.sites)]
+            )
         yield smaller
         yield from _with_letters_cut(puzzle, smaller, *cut)
 
@@ -101,7 +110,9 @@ def _cut(grid: Grid, rows: list[int], cols: list[int], blocked: list[Cell]) -> G
     def bars(cells: frozenset[Cell], down: int, right: int) -> frozenset[Cell]:
         moved = {(rows.index(r), cols.index(c)) for r, c in cells if r in rows and c in cols}
         inside = {(r, c) for r, c in moved if r + down < len(rows) and c + right < len(cols)}
-        return frozenset((r, c) for r, c in inside if BLOCK not in (kept[r][c], kept[r + down][c + right]))
+        return frozenset(
+            (r, c) for r, c in inside if BLOCK not in (kept[r][c], kept[r + down][c + right])
+        )
 
     return Grid(kept, bars(grid.bars_right, 0, 1), bars(grid.bars_below, 1, 0))
 
@@ -112,11 +123,18 @@ def _with_letters_cut(
     """The words of a shortened site's length lose the letters whose cells have gone."""
     kept_by_length = {}
     for site in puzzle.sites:
-        kept = [at for at, (r, c) in enumerate(site.cells) if r in rows and c in cols and (r, c) not in blocked]
+        kept = [
+            at
+            for at, (r, c) in enumerate(site.cells)
+            if r in rows and c in cols and (r, c) not in blocked
+        ]
         if 2 <= len(kept) < site.length:
             kept_by_length[site.length] = kept
     if kept_by_length:
-        cut = {w: "".join(w[at] for at in kept_by_length.get(len(w), range(len(w)))) for w in puzzle.words.scores}
+        cut = {
+            w: "".join(w[at] for at in kept_by_length.get(len(w), range(len(w))))
+            for w in puzzle.words.scores
+        }
         scores = {cut[word]: score for word, score in puzzle.words.scores.items()}
         yield replace(smaller, words=Words.of(map(cut.__getitem__, puzzle.words.listed), scores))
 

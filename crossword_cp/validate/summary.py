@@ -14,7 +14,9 @@ STANDINGS = ("passed", "failed", "unchecked", "unsupported")
 def describe_finding(finding: Finding) -> str:
     puzzle, grid = finding.puzzle, finding.puzzle.grid
     features = features_of(puzzle)
-    words = [f"{w};{puzzle.words.scores[w]}" if "scores" in features else w for w in puzzle.words.listed]
+    words = [
+        f"{w};{puzzle.words.scores[w]}" if "scores" in features else w for w in puzzle.words.listed
+    ]
     bars = [
         f"{side} row {row + 1}, column {col + 1}"
         for side, cells in (("after", grid.bars_right), ("below", grid.bars_below))
@@ -31,7 +33,9 @@ def describe_finding(finding: Finding) -> str:
         *finding.statements,
     ]
     if finding.needs_history:
-        lines.append("This puzzle alone did not fail again: look for state kept between calls, or chance.")
+        lines.append(
+            "This puzzle alone did not fail again: look for state kept between calls, or chance."
+        )
     if finding.command:
         lines += [f"saved as {finding.file}; to reproduce:", f"    {finding.command}"]
     return "\n".join(lines)
@@ -44,7 +48,10 @@ def summary_text(outcome: Outcome, style: str) -> str:
         for name, tally in tallies.items()
     ]
     covered: list[list[Value]] = [
-        [feature, *("skipped" if feature in skipped else t.features[feature] for t in tallies.values())]
+        [
+            feature,
+            *("skipped" if feature in skipped else t.features[feature] for t in tallies.values()),
+        ]
         for feature in FEATURES
     ]
     parts = [
@@ -55,8 +62,14 @@ def summary_text(outcome: Outcome, style: str) -> str:
     if outcome.cases > 1 and len(outcome.findings) < len(tallies):
         parts.append(render_table(Table(["passed cases with", *tallies], covered), style))
     if any(tally.standings["unchecked"] for tally in tallies.values()):
-        parts.append("Unchecked cases were too large for one side to finish; they neither pass nor fail.")
-    verdicts = {True: "No fault was found.", False: "A fault was found.", None: "Nothing was confirmed for some backend."}
+        parts.append(
+            "Unchecked cases were too large for one side to finish; they neither pass nor fail."
+        )
+    verdicts = {
+        True: "No fault was found.",
+        False: "A fault was found.",
+        None: "Nothing was confirmed for some backend.",
+    }
     return "\n\n".join([*parts, verdicts[outcome.agree]])
 
 

@@ -85,7 +85,17 @@ class Trial:
                 statements = [f"{spec.name} says: {answer}" for spec, answer, _ in sides]
                 specs = subject.spec, self.reference.spec
                 fill = _missed(own, other) or next(iter(other.fills + own.fills), None)
-                return Finding(fault[0], culprit, fault[1], self.puzzle, task, self.seed, *specs, statements, fill)  # type: ignore[arg-type]
+                return Finding(
+                    fault[0],
+                    culprit,
+                    fault[1],
+                    self.puzzle,
+                    task,
+                    self.seed,
+                    *specs,
+                    statements,
+                    fill,
+                )  # type: ignore[arg-type]
         if task == "best" and expected.result.status == "unsupported":
             return "unsupported"
         return "passed" if given.is_finished and expected.is_finished else "unchecked"
@@ -93,16 +103,38 @@ class Trial:
     def variant(self, relation: str) -> Puzzle:
         return RELATIONS[relation](self.puzzle, Random(self.seed))[0]
 
-    def relate(self, subject: Witness, relation: str, task: Task | None = None) -> Finding | Standing:
+    def relate(
+        self, subject: Witness, relation: str, task: Task | None = None
+    ) -> Finding | Standing:
         """Without `task`, this follows `examine` and uses its answer."""
         variant, restore = RELATIONS[relation](self.puzzle, Random(self.seed))
-        before = subject.ask(self.puzzle, task, self.seed, afresh=self.afresh) if task else self._given[subject.spec.name]
+        before = (
+            subject.ask(self.puzzle, task, self.seed, afresh=self.afresh)
+            if task
+            else self._given[subject.spec.name]
+        )
         after = subject.ask(variant, before.task, self.seed, afresh=self.afresh)
-        statements = [f"as it is, {subject.spec.name} says: {before}", f"after {relation}, it says: {after}"]
+        statements = [
+            f"as it is, {subject.spec.name} says: {before}",
+            f"after {relation}, it says: {after}",
+        ]
         after.fills = list(map(restore, after.fills))
         if _fault(after, before, variant) or _missed(before, after):
-            specs, summary = (subject.spec, self.reference.spec), f"its answer changes on {relation}"
-            return Finding("relation", subject.spec, summary, self.puzzle, before.task, self.seed, *specs, statements, relation=relation)
+            specs, summary = (
+                (subject.spec, self.reference.spec),
+                f"its answer changes on {relation}",
+            )
+            return Finding(
+                "relation",
+                subject.spec,
+                summary,
+                self.puzzle,
+                before.task,
+                self.seed,
+                *specs,
+                statements,
+                relation=relation,
+            )
         return "passed" if before.is_finished and after.is_finished else "unchecked"
 
 
@@ -121,12 +153,20 @@ def _fault(own: Answer, other: Answer, puzzle: Puzzle) -> tuple[str, str] | None
     if result.status == "error":
         return "crash", "it crashes"
     if own.gave_up and is_tiny(puzzle):
-        return "hang", "it runs out of memory on a tiny puzzle" if result.status == "memory" else "it hangs on a tiny puzzle"
+        return (
+            "hang",
+            "it runs out of memory on a tiny puzzle"
+            if result.status == "memory"
+            else "it hangs on a tiny puzzle",
+        )
     if fill := _missed(own, other):
         return "missed", f"it misses the fill {'/'.join(fill)}"
     if own.task == "count" and other.task == "all" and theirs.complete:
         if result.count > theirs.count or (result.complete and result.count < theirs.count):
             return "count", f"it counts {result.count} fills, not {theirs.count}"
     if result.bound is not None and theirs.score is not None and theirs.score > result.bound:
-        return "optimum", f"it says that {result.bound} cannot be beaten, but a fill scores {theirs.score}"
+        return (
+            "optimum",
+            f"it says that {result.bound} cannot be beaten, but a fill scores {theirs.score}",
+        )
     return None

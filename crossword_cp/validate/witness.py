@@ -30,7 +30,9 @@ def is_tiny(puzzle: Puzzle) -> bool:
     """Whether trying every word on every site, or every letter in every cell, is done at once."""
     cells = "".join(puzzle.grid.rows).count(".")
     letterings = cells * math.log(max(2, len(alphabet(puzzle))))
-    return search_space(puzzle) <= math.log(TINY_PLACINGS) and letterings <= math.log(TINY_LETTERINGS)
+    return search_space(puzzle) <= math.log(TINY_PLACINGS) and letterings <= math.log(
+        TINY_LETTERINGS
+    )
 
 
 @dataclass
@@ -55,15 +57,25 @@ class Answer(Listener):
     def __str__(self) -> str:
         result = self.result
         if result.status in ("wrong", "error", "unsupported"):
-            label = {"wrong": "a wrong answer", "error": "a crash"}.get(result.status, "unsupported")
+            label = {"wrong": "a wrong answer", "error": "a crash"}.get(
+                result.status, "unsupported"
+            )
             return f"{label}: {result.message}"
         if self.gave_up:
-            return "out of memory" if result.status == "memory" else f"no answer in {self.seconds_allowed:g} s"
+            return (
+                "out of memory"
+                if result.status == "memory"
+                else f"no answer in {self.seconds_allowed:g} s"
+            )
         if result.status == "unsolvable":
             return "no fill"
-        shown = ", ".join("/".join(fill) for fill in self.fills[:3]) + ", ..." * (len(self.fills) > 3)
+        shown = ", ".join("/".join(fill) for fill in self.fills[:3]) + ", ..." * (
+            len(self.fills) > 3
+        )
         if self.task in ("first", "best"):
-            return f"{'a fill' if self.task == 'first' else f'an optimum of {result.score}'}: {shown}"
+            return (
+                f"{'a fill' if self.task == 'first' else f'an optimum of {result.score}'}: {shown}"
+            )
         return f"{'' if result.complete else 'at least '}{result.count} fill{'s' * (result.count > 1)}: {shown}"
 
 

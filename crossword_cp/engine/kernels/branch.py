@@ -8,6 +8,8 @@ from crossword_cp.engine.kernels.memory import inline, kernel, length
 from crossword_cp.engine.state import BITSET, RADIX, State
 
 UNCROSSED = 1e18  # a cell of one site constrains nothing else, so it goes last
+WORTH_TALLYING = 8_000  # below this cost, a subtree is smaller than the work of choosing well
+SAMPLED_WORDS = 2_000
 
 
 @inline
@@ -34,7 +36,7 @@ def tally(s: State, lane: int, out: int, appeal: float, base: float) -> None:
         return
     # A sample of the blocks ranks the letters well enough.
     home, blocks = s.home[site] >> 1, (s.group_words[group] + 63) >> 6
-    stride = 1 + s.size[site] // int(s.p[9])
+    stride = 1 + s.size[site] // SAMPLED_WORDS
     letters = s.allowed[lane]
     while letters:
         letter = lowest(letters)
@@ -58,69 +60,24 @@ def tally_both(s: State, lane: int, appeal: float, base: float) -> None:
             s.tallies[RADIX + letter] = 1.0
 
 
-@kernel
-def most_troubled_cell(s: State) -> int:
-    """For a first fill: the fewest choices for the most recent failures. -1 if none is open."""
-    best, least = -1, math.inf
-    mode = int(s.p[0])
-    for cell in range(s.cells):
-        lane = s.cell_lane[cell]
-        letters = popcount(s.allowed[lane])
-        if letters < 2:
-            continue
-        site, twin = s.lane_site[lane], s.twin[lane]
-        if twin < 0:
-            cost = UNCROSSED * s.size[site] / s.blame[site]
-        else:
-            other = s.lane_site[twin]
-            if mode == 0:
-                cost = letters / (s.blame[site] + s.blame[other])
-            elif mode == 1:
-                cost = math.sqrt(s.size[site] * s.size[other]) / (s.blame[site] + s.blame[other])
-            elif mode == 2:
-                cost = s.size[site] * s.size[other] / (s.blame[site] * s.blame[other])
-            elif mode == 3:
-                cost = letters * math.sqrt(math.sqrt(s.size[site] * s.size[other])) / (s.blame[site] + s.blame[other])
-            elif mode == 4:
-                cost = letters / math.sqrt(s.blame[site] * s.blame[other])
-            elif mode == 5:
-                cost = letters * math.sqrt(math.sqrt(s.size[site] * s.size[other])) / math.sqrt(s.blame[site] * s.blame[other])
-            else:
-                cost = letters * math.sqrt(s.size[site] * s.size[other]) / (s.blame[site] + s.blame[other])
-        if cost < least:
-            best, least = lane, cost
-    s.work += 3 * s.cells
-    return best
+@inline
+def reach(s: State, site: int) -> float:
+    """How much a decision on this site tends to settle: more if it is long, and if it often fails."""
+    return s.group_lanes[s.site_group[site]] * s.blame[site]
 
 
-@kernel
-def cheapest_cell(s: State) -> int:
-    """For a whole tree: the fewest pairs of crossing words that agree. -1 if none is open.
-
-    The measure is Orca's. It is computed for a shortlist, drawn up from domain sizes alone.
-    """
+@inline
+def draw_up_shortlist(s: State) -> int:
+    """The open cells with the smallest domains for their reach, best first. Returns how many."""
     room, listed = length(s.shortlist), 0
-    mode = int(s.p[1])
     for cell in range(s.cells):
         lane = s.cell_lane[cell]
-        letters = popcount(s.allowed[lane])
-        if letters < 2:
+        if popcount(s.allowed[lane]) < 2:
             continue
         site, twin = s.lane_site[lane], s.twin[lane]
         other = s.lane_site[twin] if twin >= 0 else site
-        cost = s.size[site] * (s.size[other] / letters if twin >= 0 else UNCROSSED)
-        if mode & 1:
-            cost *= letters
-        if mode & 16:
-            cost *= letters
-        if mode & 32:
-            cost *= s.size[site] + s.size[other]
-        if mode & 64:
-            cost /= s.group_lanes[s.site_group[site]] * s.group_lanes[s.site_group[other]]
-        if mode & 2:
-            cost /= s.blame[site] * s.blame[other]
-        if mode & 4:
-            cost /= (s.blame[site] * s.blame[other])**2
+        cost = s.size[site] * (s.size[other] if twin >= 0 else UNCROSSED)
+        cost /= reach(s, site) * reach(s, other)
         if listed == room and cost >= s.shortlist_cost[room - 1]:
             continue
         at = min(listed, room - 1)
@@ -130,7 +87,18 @@ def cheapest_cell(s: State) -> int:
             at -= 1
         s.shortlist[at], s.shortlist_cost[at] = lane, cost
     s.work += 4 * s.cells
-    if listed < 2 or s.shortlist_cost[0] < s.p[20]:
+    return listed
+
+
+@kernel
+def cheapest_cell(s: State) -> int:
+    """The cell whose letters leave the least to do. -1 if none is open.
+
+    Orca sums words across times words down over the letters. Subtrees grow more slowly than that
+    product, so its square roots are summed here, and only for a shortlist.
+    """
+    listed = draw_up_shortlist(s)
+    if listed < 2 or s.shortlist_cost[0] < WORTH_TALLYING:
         return s.shortlist[0] if listed else -1
     best, least = s.shortlist[0], math.inf
     for at in range(listed):
@@ -138,34 +106,26 @@ def cheapest_cell(s: State) -> int:
         if s.twin[lane] < 0:
             break
         tally_both(s, lane, 0.0, 1.0)
-        pairs = 0.0
+        subtrees = 0.0
         for letter in range(RADIX):
-            if mode & 8:
-                pairs += math.sqrt(s.tallies[letter] * s.tallies[RADIX + letter])
-            else:
-                pairs += s.tallies[letter] * s.tallies[RADIX + letter]
-        if mode & 8:
-            pairs *= pairs
-        if mode & 2:
-            pairs /= s.blame[s.lane_site[lane]] * s.blame[s.lane_site[s.twin[lane]]]
-        if mode & 4:
-            pairs /= (s.blame[s.lane_site[lane]] * s.blame[s.lane_site[s.twin[lane]]])**2
-        if mode & 128:
-            pairs /= (s.group_lanes[s.site_group[s.lane_site[lane]]] * s.group_lanes[s.site_group[s.lane_site[s.twin[lane]]]])**2
-        if pairs < least:
-            best, least = lane, pairs
+            subtrees += math.sqrt(s.tallies[letter] * s.tallies[RADIX + letter])
+        site, other = s.lane_site[lane], s.lane_site[s.twin[lane]]
+        lanes = s.group_lanes[s.site_group[site]] * s.group_lanes[s.site_group[other]]
+        cost = subtrees * subtrees / (lanes * reach(s, site) * reach(s, other))
+        if cost < least:
+            best, least = lane, cost
     return best
 
 
 @kernel
 def most_promising_letter(s: State, lane: int, letters: int) -> int:
-    """The letter with the most and the best words across times down, as a mask."""
+    """The letter with the most and the best words across times down, give or take, as a mask."""
     tally_both(s, lane, 1.0, s.blindness)
     best, most = letters & -letters, -1.0
     while letters:
         letter = lowest(letters)
         letters &= letters - 1
-        promise = s.tallies[letter] * s.tallies[RADIX + letter] * (1.0 + s.noise * uniform(s))
+        promise = s.tallies[letter] * s.tallies[RADIX + letter] * (1.0 + uniform(s))
         if promise > most:
             best, most = 1 << letter, promise
     return best

@@ -101,6 +101,7 @@ def propagate(s: State) -> int:
             site = take_smallest(s)
             if not revise(s, site):
                 s.blame[site] += s.bump
+                s.failed_at[site] = s.failures
                 clear_queue(s)
                 return FAILED
         # The costlier arguments run only once the cheap ones have nothing to add.

@@ -6,6 +6,7 @@ from crossword_cp.engine.kernels.trail import save
 from crossword_cp.engine.state import State
 
 WINDOW = 32  # the newest entries compete; a full scan would be quadratic on huge grids
+SIZE_WEIGHT = 4  # against the weight of lost letters in `letters_log`
 
 
 @inline
@@ -19,7 +20,7 @@ def rough_log(number: int) -> int:
 def narrow(s: State, lane: int, letters: int) -> None:
     site = s.lane_site[lane]
     enqueue(s, site)
-    s.outlook[site] += s.log[popcount(letters)] - s.log[popcount(s.allowed[lane])]
+    s.outlook[site] += s.letters_log[popcount(letters)] - s.letters_log[popcount(s.allowed[lane])]
     s.allowed[lane] = letters
 
 
@@ -27,14 +28,14 @@ def narrow(s: State, lane: int, letters: int) -> None:
 def enqueue(s: State, site: int) -> None:
     save(s, site)
     s.queue[s.queue_size] = site
-    s.outlook[site] = s.outlook[site] if s.queued[site] else rough_log(s.size[site]) * int(s.p[16])
+    s.outlook[site] = s.outlook[site] if s.queued[site] else rough_log(s.size[site]) * SIZE_WEIGHT
     s.queue_size += 1 - s.queued[site]
     s.queued[site] = 1
 
 
 @inline
 def take_smallest(s: State) -> int:
-    """The site with the fewest words: the cheapest to revise and the likeliest to fail."""
+    """The site expected to keep the fewest words: the cheapest to revise, the likeliest to fail."""
     last = s.queue_size - 1
     best = 1 << 62
     for at in range(max(0, last - WINDOW), last + 1):

@@ -1,14 +1,11 @@
 """Depth-first search on an explicit stack, so that it can stop anywhere and resume."""
 
 from crossword_cp.engine.kernels.bits import lowest
-from crossword_cp.engine.kernels.branch import (
-    cheapest_cell,
-    most_promising_letter,
-    most_troubled_cell,
-)
+from crossword_cp.engine.kernels.branch import cheapest_cell, most_promising_letter
 from crossword_cp.engine.kernels.memory import inline, kernel, length
 from crossword_cp.engine.kernels.propagate import propagate
 from crossword_cp.engine.kernels.queue import restrict
+from crossword_cp.engine.kernels.restarts import note_failure, restart
 from crossword_cp.engine.kernels.trail import undo
 from crossword_cp.engine.state import (
     BRANCHING,
@@ -21,17 +18,6 @@ from crossword_cp.engine.state import (
     RETREATING,
     State,
 )
-
-
-@inline
-def note_failure(s: State) -> None:
-    s.failures += 1
-    # Raising the reward is the cheap way to let all earlier blame decay.
-    s.bump *= s.p[3] if s.exhaustive else s.p[2]
-    if s.bump > 1e6:
-        for site in range(s.sites):
-            s.blame[site] = max(s.blame[site] / s.bump, s.p[8])
-        s.bump = 1.0
 
 
 @inline
@@ -64,6 +50,7 @@ def next_branch(s: State) -> None:
     if not s.exhaustive and untried != s.frame_letters[frame]:
         # "Any other letter" joins the parent node, which then chooses a cell afresh.
         chosen = untried
+        s.guide[lane] &= untried  # a remembered letter that failed is forgotten
         s.depth -= 1
     elif untried & s.guide[lane]:
         chosen = s.guide[lane]
@@ -75,24 +62,6 @@ def next_branch(s: State) -> None:
     s.nodes += 1
     restrict(s, lane, chosen)
     s.phase = PROPAGATING
-
-
-@inline
-def restart(s: State) -> None:
-    """Back to the root. What was refuted there stays refuted, and blame is kept."""
-    if s.p[7] > 0:
-        for cell in range(s.cells):
-            s.guide[s.cell_lane[cell]] = 0
-        for frame in range(s.depth):
-            lane = s.frame_lane[frame]
-            if s.p[7] > 1:
-                s.guide[lane] = s.frame_chosen[frame]
-    undo(s, s.frame_trail[0], s.frame_arena[0])
-    s.depth = 0
-    s.phase = BRANCHING
-    s.restart_gap *= s.p[4]
-    s.restart_at = s.failures + int(s.restart_gap)
-    s.blindness = min(1000.0, s.blindness * s.p[5])
 
 
 @kernel
@@ -111,7 +80,7 @@ def search(s: State) -> int:
             return PAUSED
         if s.phase == BRANCHING:
             s.phase = RETREATING
-            lane = cheapest_cell(s) if s.exhaustive else most_troubled_cell(s)
+            lane = cheapest_cell(s)
             if lane >= 0:
                 push_frame(s, lane)
             else:
