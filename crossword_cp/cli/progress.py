@@ -13,8 +13,8 @@ LONGEST_LOG_GAP = 60.0
 
 
 class Progress(Listener):
-    def __init__(self, title: str) -> None:
-        self.title = title
+    def __init__(self, title: str, *, restarts_with_clock: bool = False) -> None:
+        self.title, self.restarts_with_clock = title, restarts_with_clock
         self._started = time.monotonic()
         self._next_log = FIRST_LOG_SECONDS
         self._bar: Any = None
@@ -49,6 +49,10 @@ class Progress(Listener):
     def clear(self) -> None:
         if self._bar is not None:
             self._bar.clear()
+
+    def on_clock(self, seconds_left: float) -> None:
+        if self.restarts_with_clock:
+            self._started = time.monotonic()  # loading and compiling are not the work that is shown
 
     def on_note(self, message: str) -> None:
         self.clear()

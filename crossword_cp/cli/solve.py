@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 class _Watcher(Progress):
     def __init__(self, spec: BackendSpec, request: Request, sinks: list[Sink]) -> None:
-        super().__init__("searching")
+        super().__init__("searching", restarts_with_clock=True)
         self.task, self.sinks, self.streamed = request.task, sinks, 0
         self.so_far = Result("timeout", spec.name)
 

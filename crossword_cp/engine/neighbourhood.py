@@ -22,7 +22,7 @@ class Improver:
         s = searcher.state
         self.centres = np.argwhere(s.allowed[s.cell_lane] & (s.allowed[s.cell_lane] - 1))[:, 0]
         self.places = np.repeat(self.network.positions, self.network.lexicon.alphabet.digits, 0)
-        self.spread = float(s.score.std())
+        self.spread = float(s.score.std()) if len(s.score) else 0.0
         self.patch = min(25.0, float(s.cells))  # in cells; grows while patches are solved in time
         self.moves = 0
 

@@ -1,11 +1,13 @@
 """Patterns of blocks with half-turn symmetry, all in one piece."""
 
 from collections.abc import Iterable
+from math import prod
 from random import Random
 
 from crossword_cp.model.grid import BLOCK, OPEN, Cell
 
 SHORTEST = 3
+LONGEST_AMERICAN = 15
 LONGEST_BRITISH = 13
 STEPS = ((0, 1), (1, 0))
 TOURNAMENT = 6  # of this many cells, the one on the longest words is blocked
@@ -28,8 +30,8 @@ class _Pattern:
             found.append(cell)
         return found
 
-    def run_length(self, cell: Cell, step: Cell) -> int:
-        return 1 + len(self.ray(cell, step, 1)) + len(self.ray(cell, step, -1))
+    def run_lengths(self, cell: Cell) -> list[int]:
+        return [1 + len(self.ray(cell, step, 1)) + len(self.ray(cell, step, -1)) for step in STEPS]
 
     def rays(self, cells: Iterable[Cell]) -> list[list[Cell]]:
         return [self.ray(cell, step, sign) for cell in cells for step in STEPS for sign in (1, -1)]
@@ -70,27 +72,27 @@ class _Pattern:
 def american(height: int, width: int, share: float, chance: Random) -> list[str]:
     """Every cell is in two words of three letters or more. Small grids get fewer blocks."""
     pattern = _Pattern(height, width)
-    wanted_open = (1 - share) * height * width
+    for cell in chance.sample(pattern.cells, len(pattern.cells)) * 2 if share else ():
+        if cell in pattern.open and max(pattern.run_lengths(cell)) > LONGEST_AMERICAN:
+            _block_if_sound(pattern, cell)
     for _ in range(20 * height * width):
-        if len(pattern.open) <= wanted_open:
+        if len(pattern.open) <= (1 - share) * height * width:
             break
-        rivals = [
-            cell for cell in chance.choices(pattern.cells, k=TOURNAMENT) if cell in pattern.open
-        ]
-        if not rivals:
-            continue
-        cell = max(
-            rivals, key=lambda c: pattern.run_length(c, STEPS[0]) * pattern.run_length(c, STEPS[1])
-        )
-        blocked: set[Cell] = set()
-        fresh = pattern.with_mirror(cell)
-        while fresh and len(blocked) <= 2 * SHORTEST:  # stubs too short for a word are blocked too
-            blocked |= fresh
-            pattern.open -= fresh
-            fresh = {stub for ray in pattern.rays(fresh) if len(ray) < SHORTEST for stub in ray}
-        if len(blocked) > 2 * SHORTEST or not pattern.is_joined_around(blocked):
-            pattern.open |= blocked
+        if rivals := pattern.open.intersection(chance.choices(pattern.cells, k=TOURNAMENT)):
+            _block_if_sound(pattern, max(sorted(rivals), key=lambda c: prod(pattern.run_lengths(c))))
     return pattern.rows()
+
+
+def _block_if_sound(pattern: _Pattern, cell: Cell) -> None:
+    """Stubs too short for a word are blocked too, unless there are many."""
+    blocked: set[Cell] = set()
+    fresh = pattern.with_mirror(cell)
+    while fresh and len(blocked) <= 2 * SHORTEST:
+        blocked |= fresh
+        pattern.open -= fresh
+        fresh = {stub for ray in pattern.rays(fresh) if len(ray) < SHORTEST for stub in ray}
+    if len(blocked) > 2 * SHORTEST or not pattern.is_joined_around(blocked):
+        pattern.open |= blocked
 
 
 def british(height: int, width: int, chance: Random) -> list[str]:
@@ -107,7 +109,7 @@ def british(height: int, width: int, chance: Random) -> list[str]:
     ]
     pattern = _Pattern(height, width, gaps)
     for cell in chance.sample(pattern.cells, len(pattern.cells)):
-        lengths = [pattern.run_length(cell, step) for step in STEPS]
+        lengths = pattern.run_lengths(cell)
         if cell not in pattern.open or min(lengths) > 1:
             continue
         if max(lengths) > chance.randint(LONGEST_BRITISH - 3, LONGEST_BRITISH + 2):

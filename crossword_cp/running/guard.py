@@ -5,6 +5,7 @@
 When the runner or the supervisor is gone, however that came about, it kills the rest.
 """
 
+import contextlib
 import os
 import shutil
 import signal
@@ -12,6 +13,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
+from queue import Empty, SimpleQueue
 
 import psutil
 
@@ -22,12 +24,15 @@ POLL_SECONDS = 0.1
 
 def main(runner: int) -> None:
     tempfile.tempdir = scratch = tempfile.mkdtemp(prefix="crossword-cp-")
-    dismissed = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: dismissed.set())
+    # Not an Event, whose lock a second signal would find taken by the first.
+    dismissals: SimpleQueue[int] = SimpleQueue()
+    signal.signal(signal.SIGTERM, lambda number, _frame: dismissals.put(number))
 
     def watch(is_needed: Callable[[], bool]) -> None:
-        while is_needed() and not dismissed.wait(POLL_SECONDS):
-            pass
+        while is_needed():
+            with contextlib.suppress(Empty):
+                dismissals.get(timeout=POLL_SECONDS)
+                break
         processes.kill_descendants()
         shutil.rmtree(scratch, ignore_errors=True)
         if hasattr(os, "killpg"):

@@ -20,8 +20,9 @@ from crossword_cp.running.execute import Listener
 from crossword_cp.running.spec import BackendSpec
 
 LOAD_SECONDS = 300  # for imports and compilation
+CLOSE_SECONDS = 5
 MAX_IDLE = 16 + 8 * (os.cpu_count() or 1)
-# Numerical libraries would otherwise start a thread per core, and forking would inherit their locks.
+# Numerical libraries would start a thread per core, and a fork would inherit their locks.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
@@ -114,7 +115,11 @@ class Worker:
         process, self._process = self._process, None
         if process:
             process.terminate()
-            process.wait()
+            try:
+                process.wait(CLOSE_SECONDS)
+            except subprocess.TimeoutExpired:  # stopped by a backend's signal, say
+                process.kill()
+                process.wait()
             for pipe in (process.stdin, process.stdout):
                 with contextlib.suppress(OSError):
                     pipe.close() if pipe else None

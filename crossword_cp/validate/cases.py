@@ -68,7 +68,7 @@ class _Maker:
         return _Draft(shapes.comb(self.chance, length), self.letters(2, 3, 8), decoys=3)
 
     def many_sites(self) -> _Draft:
-        return _Draft(shapes.dense(self.chance, self.chance.randint(7, 15)), self.letters(5, 9, 16))
+        return _Draft(shapes.dense(self.chance, self.chance.randint(6, 15)), self.letters(12, 16))
 
     def many_words(self) -> _Draft:
         """Near the size at which such squares begin to have chance fills, where search is hardest."""

@@ -42,7 +42,7 @@ def comb(chance: Random, length: int) -> Grid:
 
 def dense(chance: Random, side: int) -> Grid:
     """Dozens of sites, most of one length."""
-    period = chance.randint(4, 6)
+    period = chance.randint(5, 7)
     offsets = chance.sample(range(period), period)
     return Grid.of(
         "".join(BLOCK if col % period == offsets[row % period] else OPEN for col in range(side))

@@ -62,7 +62,7 @@ def tally_both(s: State, lane: int, appeal: float, base: float) -> None:
 
 @inline
 def reach(s: State, site: int) -> float:
-    """How much a decision on this site tends to settle: more if it is long, and if it often fails."""
+    """How much a decision here tends to settle: more if the site is long, or often fails."""
     return s.group_lanes[s.site_group[site]] * s.blame[site]
 
 

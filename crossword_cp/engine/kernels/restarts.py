@@ -2,7 +2,7 @@
 
 from crossword_cp.engine.kernels.memory import inline
 from crossword_cp.engine.kernels.trail import undo
-from crossword_cp.engine.state import BRANCHING, State
+from crossword_cp.engine.state import BRANCHING, PLACED, State
 
 FORGETTING = 1.001  # each failure weighs this much more than the one before
 LEAST_BLAME = 0.02
@@ -24,7 +24,7 @@ def note_failure(s: State) -> None:
 
 @inline
 def remember_settled_regions(s: State) -> None:
-    """Their letters are tried first next time, so that only the troubled region costs work again."""
+    """Their letters are tried first next time, so only the troubled region costs work again."""
     recent = s.failures - RECENT_SHARE * s.restart_gap
     for cell in range(s.cells):
         lane = s.cell_lane[cell]
@@ -32,7 +32,7 @@ def remember_settled_regions(s: State) -> None:
         other = s.lane_site[s.twin[lane]] if s.twin[lane] >= 0 else site
         if max(s.failed_at[site], s.failed_at[other]) > recent:
             s.guide[lane] = 0
-        elif s.size[site] == 1 and s.size[other] == 1:
+        elif s.form[site] == PLACED and s.form[other] == PLACED:
             s.guide[lane] = s.allowed[lane]
 
 
