@@ -14,6 +14,7 @@ from crossword_cp.model.grid import Fill
 from crossword_cp.model.run import OutOfTimeError, Run
 
 POLL_SECONDS = 0.02
+FILL_IN_WORDS_PER_SITE = 10
 
 
 class _Collector(cp_model.CpSolverSolutionCallback):
@@ -51,7 +52,9 @@ class CpSat(Backend):
             parameters.cp_model_probing_level = 0
             parameters.symmetry_level = 0
             parameters.linearization_level = 0
-            parameters.search_branching = cp_model.FIXED_SEARCH
+            # Its own branching is better on fill-ins, and far worse on a dictionary.
+            if sum(map(len, self.encoding.words.values())) > FILL_IN_WORDS_PER_SITE * len(self.puzzle.sites):
+                parameters.search_branching = cp_model.FIXED_SEARCH
         if request.task == "best":
             self.encoding.model.maximize(self.encoding.score)
             self.solver.best_bound_callback = self._note_bound

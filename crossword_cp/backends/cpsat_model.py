@@ -11,6 +11,7 @@ from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.words import by_length, fitting
 
 Tick = Callable[[], None]
+SCARCE_WORDS_PER_SITE = 2
 
 
 class CellModel:
@@ -80,14 +81,30 @@ class BooleanModel(CellModel):
             if scored:
                 site_scores.append(self._site_score(words, chosen))
         self.score = sum(site_scores)
-        for word, literals in places.items():
-            if len(literals) > puzzle.uses(word) == 1:
-                model.add_at_most_one(literals)
-            elif len(literals) > puzzle.uses(word):
-                model.add(sum(literals) <= puzzle.uses(word))
+        for length, words in () if puzzle.allow_reuse else self.words.items():
+            self._limit_uses(length, {word: places[word] for word in words if word in places})
         model.add_decision_strategy(
             list(self.cells.values()), cp_model.CHOOSE_MIN_DOMAIN_SIZE, cp_model.SELECT_MIN_VALUE
         )
+
+    def _limit_uses(self, length: int, places: dict[str, list[cp_model.IntVar]]) -> None:
+        """Where words are few, their uses are also added up, which refutes a shortage at once."""
+        model, uses = self.model, self.puzzle.uses
+        sites = sum(site.length == length for site in self.puzzle.sites)
+        is_scarce, used = len(places) <= SCARCE_WORDS_PER_SITE * sites, []
+        for word, literals in places.items():
+            if is_scarce and uses(word) == 1:
+                used.append(model.new_bool_var(""))
+                model.add_exactly_one([~used[-1], *literals])
+            elif is_scarce:
+                used.append(model.new_int_var(0, uses(word), ""))
+                model.add(sum(literals) == used[-1])
+            elif len(literals) > uses(word) == 1:
+                model.add_at_most_one(literals)
+            elif len(literals) > uses(word):
+                model.add(sum(literals) <= uses(word))
+        if is_scarce:
+            model.add(sum(used) == sites)
 
     def _site_score(self, words: list[str], chosen: list[cp_model.IntVar]) -> cp_model.IntVar:
         """An integer per site bounds the total far better than a sum over all words would."""

@@ -7,7 +7,7 @@ from random import Random
 from crossword_cp.model.grid import BLOCK, OPEN, Cell
 
 SHORTEST = 3
-LONGEST_AMERICAN = 15
+LONGEST_AMERICAN = 21
 LONGEST_BRITISH = 13
 STEPS = ((0, 1), (1, 0))
 TOURNAMENT = 6  # of this many cells, the one on the longest words is blocked
@@ -72,9 +72,10 @@ class _Pattern:
 def american(height: int, width: int, share: float, chance: Random) -> list[str]:
     """Every cell is in two words of three letters or more. Small grids get fewer blocks."""
     pattern = _Pattern(height, width)
-    for cell in chance.sample(pattern.cells, len(pattern.cells)) * 2 if share else ():
-        if cell in pattern.open and max(pattern.run_lengths(cell)) > LONGEST_AMERICAN:
-            _block_if_sound(pattern, cell)
+    if share and max(height, width) > LONGEST_AMERICAN:  # first, while there is room to cut them
+        for cell in chance.sample(pattern.cells, len(pattern.cells)):
+            if cell in pattern.open and max(pattern.run_lengths(cell)) > LONGEST_AMERICAN:
+                _block_if_sound(pattern, cell)
     for _ in range(20 * height * width):
         if len(pattern.open) <= (1 - share) * height * width:
             break
