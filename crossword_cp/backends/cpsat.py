@@ -53,7 +53,9 @@ class CpSat(Backend):
             parameters.symmetry_level = 0
             parameters.linearization_level = 0
             # Its own branching is better on fill-ins, and far worse on a dictionary.
-            if sum(map(len, self.encoding.words.values())) > FILL_IN_WORDS_PER_SITE * len(self.puzzle.sites):
+            if sum(map(len, self.encoding.words.values())) > FILL_IN_WORDS_PER_SITE * len(
+                self.puzzle.sites
+            ):
                 parameters.search_branching = cp_model.FIXED_SEARCH
         if request.task == "best":
             self.encoding.model.maximize(self.encoding.score)

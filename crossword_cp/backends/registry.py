@@ -12,6 +12,7 @@ class Entry:
     target: str  # module and class
     summary: str
     optimises: bool = False
+    one_search: bool = False  # the same one, whatever the task
     punctual: bool = True  # honours a deadline and Ctrl-C without a process of its own
     options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     package: str = "crossword-cp"
@@ -19,9 +20,13 @@ class Entry:
 
 BUILT_IN = {
     "backtrack": Entry(
-        "backtrack:Backtrack", "P-99 method one: recompute all candidates at each step"
+        "backtrack:Backtrack",
+        "P-99 method one: recompute all candidates at each step",
+        one_search=True,
     ),
-    "forward": Entry("forward:Forward", "P-99 method two: keep candidates, and check ahead"),
+    "forward": Entry(
+        "forward:Forward", "P-99 method two: keep candidates, and check ahead", one_search=True
+    ),
     "native": Entry("native:Native", "the compiled engine", optimises=True),
     "constraint": Entry(
         "python_constraint:PythonConstraint",

@@ -45,7 +45,7 @@ def command() -> None:
 @click.option(
     "--blocks",
     type=click.FloatRange(0, 0.4),
-    default=0.18,
+    default=0.2,
     show_default=True,
     help="The share of the cells to block.",
 )

@@ -10,7 +10,7 @@ SHORTEST = 3
 LONGEST_AMERICAN = 21
 LONGEST_BRITISH = 13
 STEPS = ((0, 1), (1, 0))
-TOURNAMENT = 6  # of this many cells, the one on the longest words is blocked
+TOURNAMENT = 60  # of this many cells, the one on the longest words is blocked
 REACH = 14  # how far a detour around a new block may stray
 
 
@@ -80,7 +80,9 @@ def american(height: int, width: int, share: float, chance: Random) -> list[str]
         if len(pattern.open) <= (1 - share) * height * width:
             break
         if rivals := pattern.open.intersection(chance.choices(pattern.cells, k=TOURNAMENT)):
-            _block_if_sound(pattern, max(sorted(rivals), key=lambda c: prod(pattern.run_lengths(c))))
+            _block_if_sound(
+                pattern, max(sorted(rivals), key=lambda c: prod(pattern.run_lengths(c)))
+            )
     return pattern.rows()
 
 

@@ -43,6 +43,13 @@ class BackendSpec:
         return self.kind == "built-in" and BUILT_IN[self.target].punctual
 
     @property
+    def has_several_searches(self) -> bool:
+        """Whether finding, listing and counting may each run code of their own."""
+        if self.kind == "built-in":
+            return not BUILT_IN[self.target].one_search
+        return self.kind == "program"
+
+    @property
     def portable_name(self) -> str:
         """A spelling that works from any folder."""
         if self.kind != "file":

@@ -18,7 +18,7 @@ FOREIGN = "ÉEÑNÜŁAΩЖЯ中文丁7𠁁𠀀"
 MANY_LETTERS = (
     ascii_uppercase + digits + "".join(map(chr, [*range(0x410, 0x430), *range(0x4E00, 0x4F20)]))
 )
-DAMAGED_SHARE = 0.7  # some damaged puzzles keep a fill; this leaves about half without
+DAMAGED_SHARE = 0.85  # some damaged puzzles keep a fill; this leaves about half without
 MAX_ATTEMPTS = 20_000
 
 
@@ -119,7 +119,7 @@ class _Maker:
                 given[chance.choice(list(given))] = chance.choice(draft.letters + "Q")
             else:
                 self._damage(words, draft.letters)
-            if words and chance.random() < 0.4:
+            if words and chance.random() < 0.5:
                 self._damage(words, draft.letters)
         words = self._padded(words, draft)
         scores = (

@@ -65,7 +65,7 @@ class Trial:
         if outcome == "unsupported":
             return self.compare(subject, "first")
         tasks: list[Task] = []
-        if subject.spec.kind in ("built-in", "program"):
+        if subject.spec.has_several_searches:
             tasks += ["first", "count"] if self.expected().result.complete else ["first"]
             tasks += ["best"] if FEATURES["scores"].is_in(self.puzzle) else []
         for task in tasks:

@@ -12,7 +12,8 @@ from crossword_cp.running.spec import BackendSpec
 from crossword_cp.running.worker import Worker
 from crossword_cp.validate.features import alphabet
 
-MAX_FILLS = 1_200
+FEW_FILLS = 130
+MANY_FILLS = 1_200  # on one case in eight, since listing them takes most of a run's time
 USUAL_SECONDS = 2.0
 HURRIED_SECONDS = 0.25
 HANG_SECONDS = 8.0
@@ -106,7 +107,7 @@ class Witness:
         return answer
 
     def _run(self, puzzle: Puzzle, task: Task, seed: int, seconds: float, afresh: bool) -> Answer:
-        cap = MAX_FILLS if task == "all" else None
+        cap = None if task != "all" else FEW_FILLS if seed % 8 else MANY_FILLS
         request = replace(self.request, task=task, max_fills=cap, time_limit=seconds, seed=seed)
         answer = Answer(task, seconds)
         answer.result = self.worker.run(puzzle, request, answer, fresh=afresh)
