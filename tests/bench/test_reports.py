@@ -1,0 +1,155 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from crossword_cp import Result
+from crossword_cp.bench.records import Record, Stored
+from crossword_cp.bench.report import Report
+from crossword_cp.bench.statistics import geometric_ratio
+from tests.support import ROOT, cli, program, write
+
+NAMES = ["15.10", "<b>", "a|b", "=1+1", "$x_1$ & <script>"]
+STORED = ROOT / "tests" / "bench" / "format-1"
+
+
+def folder_of(times, hosts=None, count=1):
+    """`times` has a list for each backend: its seconds on each instance, or None for a timeout."""
+    size = len(next(iter(times.values())))
+    settings = {"task": "count", "expect": None, "time_limit": 10, "threads": 1, "arguments": []}
+    settings |= {"words_hash": "", "allow_reuse": False}
+    manifest = {
+        "suite": "s",
+        "repeats": 1,
+        "backends": {name: {"arguments": []} for name in times},
+        "instances": {str(n): {**settings, "grid_hash": n} for n in range(size)},
+    }
+    runs = []
+    for name, row in times.items():
+        for number, seconds in enumerate(row):
+            result = (
+                Result("solved", name, [["AB"]], count, True, 50)
+                if seconds
+                else Result("timeout", name)
+            )
+            result.seconds["search"] = seconds or 10
+            runs.append(Record(result, str(number), "count", 0, 0, (hosts or {}).get(name, "here")))
+    return Stored(manifest, runs)
+
+
+def test_the_figures():
+    fast, slow, best = Report(
+        folder_of({"slow": [2, 16, 1, None], "fast": [1, 2, None, 3]})
+    ).standings
+    assert (fast.backend, fast.solved, fast.par2, fast.quartiles) == (
+        "fast",
+        3,
+        6.5,
+        [1.75, 2.5, None],
+    )
+    assert (slow.rank, slow.par2, slow.ratio.pairs) == (2, 9.75, 2)
+    assert (slow.ratio.low, slow.ratio.value, slow.ratio.high) == pytest.approx((2, 4, 8))
+    assert (best.solved, best.par2) == (4, 1.75)
+
+
+def test_runs_on_different_hosts_are_not_paired():
+    assert Report(folder_of({"a": [1], "b": [2]}, {"b": "there"})).standings[1].ratio is None
+
+
+def test_the_interval_narrows_with_more_instances():
+    few, many = (geometric_ratio([[1], [4]] * n) for n in (3, 100))
+    assert few.low < many.low < 2 < many.high < few.high
+
+
+@pytest.mark.parametrize(
+    ("times", "count", "regression"),
+    [
+        ([1.3, 0.8, 0.004], 1, None),
+        ([0.1, 0.1, 0.001], 1, None),
+        ([4, 1, 0.001], 1, "times slower"),
+        ([None, 1, 0.001], 1, "times slower"),
+        ([1, 1, 0.001], 2, "now says 2 fills"),
+    ],
+)
+def test_against_an_older_folder(times, count, regression):
+    report = Report(folder_of({"a": times}, count=count))
+    report.compare_with(folder_of({"a": [1, 1, 0.001]}))
+    found = report.comparison.regressions
+    assert (regression in found[0] and report.agree is False) if regression else not found
+
+
+def test_a_folder_of_format_version_one_opens():
+    done = cli("report", STORED, "--against", STORED, "--json")
+    assert (done.returncode, json.loads(done.stdout)["runs"]) == (0, 4)
+    assert cli("report", STORED, "-o", "page.html").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("manifest.json", '"format_version": 1', '"format_version": 9', "format version 9"),
+        ("manifest.json", '"instances"', '"other"', "damaged"),
+        ("runs.jsonl", '"repeat"', "repeat", "line 1: this is not valid JSON"),
+        ("runs.jsonl", '"seconds"', '"seconds": 1, "x"', "line 1: this is no run"),
+    ],
+)
+def test_a_damaged_folder_is_refused(file, old, new, message):
+    for path in STORED.iterdir():
+        write(
+            f"o/{path.name}",
+            path.read_text().replace(old, new) if path.name == file else path.read_text(),
+        )
+    done = cli("report", "o")
+    assert (done.returncode, message in done.stderr) == (2, True)
+
+
+@pytest.fixture
+def odd_names():
+    for size, name in enumerate(NAMES, 2):
+        write(name, f"{'A' * size}\n\n{'.' * size}\n")
+    write("<i>$a$.py", "def f(rows, words):\n    return words if len(rows[0]) < 6 else None")
+    write(
+        "s.toml", f"backends = ['forward', 'native', '<i>$a$.py:f']\n[[instance]]\npuzzle = {NAMES}"
+    )
+    assert cli("bench", "s.toml", "--out", "o").returncode == 4
+
+
+def test_names_stay_text(odd_names):
+    simple, markdown, latex, sheet = (
+        cli("report", "o", "--table", style).stdout
+        for style in ("simple", "markdown", "latex", "csv")
+    )
+    assert all(f"\n{name} " in simple for name in NAMES)
+    assert all(text in markdown for text in ("| 15.10 ", "| &lt;b&gt; ", r"| a\|b "))
+    assert all(text in latex for text in (r"a\textbar{}b", r"\$x\_1\$ \& \textless{}script"))
+    instances = {row["instance"] for row in csv.DictReader(io.StringIO(sheet))}
+    assert instances == {"'15.10", "<b>", "a|b", "'=1+1", NAMES[-1]}
+
+
+def test_the_page_in_a_browser(odd_names):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        page, requests, errors = browser.new_context(offline=True).new_page(), [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(Path("o/report.html").absolute().as_uri())
+        names = page.locator("#instances td:first-child")
+        assert names.all_inner_texts() == NAMES
+        assert page.locator("h2").first.inner_text() == "Disagreements"
+        assert page.locator("b, i").count() == 0
+        plots = [
+            page.locator(f"#{kind} svg").count() for kind in ("cactus", "scatters", "scalings")
+        ]
+        assert (plots, page.locator("svg.grid").count()) == ([1, 3, 1], 5)
+        assert "<i>$a$.py:f" in page.locator("#scatters").text_content()
+        for is_descending in (False, True):
+            page.locator("#instances th", has_text="native").click()
+            column = page.locator("#instances th").all_inner_texts().index("native") + 1
+            times = list(
+                map(float, page.locator(f"#instances td:nth-child({column})").all_inner_texts())
+            )
+            assert times == sorted(times, reverse=is_descending)
+        assert (len(requests), errors) == (1, [])

@@ -1,0 +1,50 @@
+import pytest
+
+from crossword_cp import InputError
+from crossword_cp.bench.suite import read_suite
+from tests.support import write
+
+ONE = '[[instance]]\npuzzle = "p99-example"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"timelimit = 3\n{ONE}", "line 1: unknown key 'timelimit'; did you mean time_limit"),
+        (f"{ONE}{ONE}repeats = 3", "line 5: unknown key 'repeats'"),
+        ('[[instance]]\npuzzle = "grids/*.txt"', "line 2: puzzle: no file matches"),
+        (f'{ONE}words = ["absent"]', "line 3: words: no file matches"),
+        (f'backends = ["nobody"]\n{ONE}', "line 1: no backend is named"),
+        (f'backends = ["absent.py:f"]\n{ONE}', "line 1: .*cannot read the backend"),
+        (f"backends = []\n{ONE}", "no backend"),
+        (f'time_limit = "10"\n{ONE}', "line 1: time_limit must be a number"),
+        (f"time_limit = 0\n{ONE}", "line 1: the time limit"),
+        (f"memory_limit = 512\n{ONE}", "line 1: .*give a unit"),
+        (f"repeats = true\n{ONE}", "whole number"),
+        (f"{ONE}expect = 3", "line 3: expect is a number only"),
+        (f'{ONE}task = "all"', "line 3: task must be"),
+        (f'[program.p]\ncommand = "a b"\n{ONE}', "line 2: .*no shell"),
+        ("repeats = ", "not valid TOML"),
+        ("a = " + "[" * 5_000, "nested too deeply"),
+        ("", r"no \[\[instance\]\]"),
+    ],
+    ids=lambda value: value[:25],
+)
+def test_refusals(text, message):
+    with pytest.raises(InputError, match=f"^s.toml.*{message}"):
+        read_suite(str(write("s.toml", text)))
+
+
+def test_paths_are_relative_to_the_suite_and_names_are_unique():
+    for name in ("g/10.txt", "g/9.txt", "w"):
+        write(f"odd [folder]/{name}", "..")
+    text = 'min_score = 5\n[[instance]]\npuzzle = "g/*"\n[[instance]]\npuzzle = "g/9.txt"\n'
+    text += 'task = "count"\nwords = "w"\nclear = true\n'
+    suite = read_suite(
+        str(write("odd [folder]/s.toml", text.replace("\n", "\r\n").encode("utf-16")))
+    )
+    assert [instance.name for instance in suite.instances] == [
+        "g/9.txt (min_score=5)",
+        "g/10.txt (min_score=5)",
+        "g/9.txt (count, words=w, min_score=5, clear)",
+    ]

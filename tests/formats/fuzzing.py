@@ -1,0 +1,96 @@
+"""Mutates sample files and feeds them to the readers, which may only read or refuse them.
+
+For a long run: python -m tests.formats.fuzzing SECONDS [SEED]
+"""
+
+import json
+import sys
+import tempfile
+import time
+from collections import Counter
+from itertools import count
+from pathlib import Path
+from random import Random
+
+from crossword_cp import InputError, load
+from crossword_cp.bench.suite import read_suite
+from crossword_cp.formats.filled import read_filled
+from crossword_cp.formats.loader import Inputs
+from crossword_cp.formats.readers import FORMATS
+from crossword_cp.formats.writers import WRITERS, render
+from tests.support import DATA
+
+SAMPLES = [
+    b"C..\n.#.\n...\n",
+    b"CAT;60\nCOW\n\n...\n. .\n",
+    b"-+-\n---\nCAT;OX\n",
+    b"# c\n2 2\n..\n.#\n",
+    b'A,,"."\n,#,\n',
+    b'word,score\n"a b",5\nc;7;x\n',
+    b'{"fills": [["AB", "C#"]]}',
+    "café;1\n一心\n".encode("utf-16"),
+    b'backends = ["forward"]\nrepeats = 2\nmemory_limit = "1GB"\n[program.p]\ncommand = ["sh"]\n'
+    b'[[instance]]\npuzzle = "open-3*"\nwords = ["w"]\ntask = "count"\nexpect = 3\n',
+]
+PIECES = [*(bytes([byte]) for byte in b'\n\r\t ;,"#.-+_0X[]{}*=\0\xff\\'), b"\n\n", b"9" * 30]
+PIECES += [text.encode() for text in ("ß", "\u0301", "\u2028", "中", "²", "\x85", "\\ud800", "inf")]
+VALUES = [None, True, -1, 0, 1e999, "", "#", "AB", [], [[]], {}, {"cell": []}, {"style": 3}]
+
+
+def _mutate_json(value, chance):
+    if not isinstance(value, list | dict) or not value or chance.random() < 0.2:
+        return chance.choice(VALUES)
+    key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    value[key] = _mutate_json(value[key], chance)
+    return value
+
+
+def mutate(sample, chance):
+    if sample.startswith(b"{") and chance.random() < 0.8:
+        return json.dumps(_mutate_json(json.loads(sample), chance)).encode()
+    data = bytearray(sample)
+    for _ in range(chance.randint(1, 4)):
+        at, span = chance.randint(0, len(data)), chance.choice([0, 1, 1, 5, 1000])
+        data[at : at + span] = chance.choice([b"", chance.randbytes(1), data[at - 9 : at], *PIECES])
+    return bytes(data)
+
+
+def fuzz(folder, seed, keep_going):
+    real = [path.read_bytes() for path in sorted(DATA.glob("formats/*"))]
+    chance, outcomes, words = Random(seed), Counter(), folder / "w"
+    words.write_text("CAT\nOX\n")
+    grid = load("open-3x3", words=words).grid
+    for number in count():
+        if not keep_going(number):
+            return outcomes
+        path = folder / chance.choice(["f", "f.dat", "f.csv", "f.puz"])
+        path.write_bytes(mutate(chance.choice(SAMPLES + real), chance))
+        try:
+            _read(path, chance, words, grid)
+            outcomes["read"] += 1
+        except InputError as error:
+            assert error.file, f"{error} names no file for {path.read_bytes()!r}"
+            outcomes["refused"] += 1
+        except Exception as error:
+            error.add_note(repr(path.read_bytes()))
+            raise
+
+
+def _read(path, chance, words, grid):
+    role = chance.random()
+    if path.read_bytes().startswith(b"backends") or role < 0.02:
+        read_suite(str(path))
+    elif role < 0.2:
+        load("open-3x3", words=path, fold_accents=role < 0.1)
+    elif role < 0.3:
+        read_filled(str(path), grid, Inputs())
+    else:
+        format_name = chance.choice(FORMATS) if role < 0.5 else None
+        puzzle = load(path, words=words, format=format_name, clear=role > 0.8)
+        render(Path("out" + chance.choice(list(WRITERS))), puzzle, puzzle.grid.rows)
+
+
+if __name__ == "__main__":
+    deadline = time.monotonic() + float(sys.argv[1])
+    with tempfile.TemporaryDirectory() as scratch:
+        print(fuzz(Path(scratch), "".join(sys.argv[2:]), lambda _: time.monotonic() < deadline))

@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import pytest
+
+from crossword_cp import Puzzle, load, solve
+from crossword_cp.running.execute import Listener
+from crossword_cp.running.explain import explain
+from crossword_cp.validate.cases import make_case
+
+
+def named_sites(puzzle, result):
+    named = {(item["direction"], (item["row"] - 1, item["col"] - 1)) for item in result.conflict}
+    return [site for site in puzzle.sites if (site.direction, site.cells[0]) in named]
+
+
+def can_fill(puzzle, sites):
+    """By another solver than the one that explains."""
+    from crossword_cp.backends.forward import Forward
+    from crossword_cp.model.run import Request, Run
+
+    part = replace(puzzle, only_sites=tuple(sites))
+    return next(Forward(part, Run(Request()), {}).fills(), None) is not None
+
+
+def test_conflicts_are_minimal():
+    explained = 0
+    for number in range(200):
+        puzzle = make_case(4, number, ["mid-sized"])
+        result = solve(puzzle, "native", explain=True)
+        if result.status == "unsolvable":
+            sites, explained = named_sites(puzzle, result), explained + 1
+            assert result.minimal
+            assert not can_fill(puzzle, sites)
+            assert all(can_fill(puzzle, [s for s in sites if s != spared]) for spared in sites)
+    assert explained > 50
+
+
+@pytest.mark.parametrize(
+    ("rows", "words", "reason"),
+    [
+        (["Q.X.."], ["QUITE"], "no word fits Q?X??"),
+        (["..#.."], ["AB"], "2 sites of two letters, but 1 such word"),
+        (["..."], ["AB"], "no word has three letters"),
+    ],
+)
+def test_simple_reasons(rows, words, reason):
+    assert solve(Puzzle.of(rows, words), explain=True).reason == reason
+
+
+def test_p99c(data):
+    result = solve(load(data / "p99" / "p99c.dat"), explain=True)
+    assert (result.reason, result.minimal) == ("11 sites of five letters, but 10 such words", True)
+
+
+def test_one_impossible_corner(data):
+    puzzle = load(data / "grids" / "15.01.txt", min_score=45)
+    givens = {(0, 0): "J", (1, 1): "Q", (2, 2): "X"}
+    puzzle = replace(puzzle, grid=puzzle.grid.with_rows(puzzle.grid.filled(givens)))
+    result = solve(puzzle, explain=True)
+    assert result.minimal
+    assert 1 < len(result.conflict) < 9
+    assert all(item["row"] < 5 and item["col"] < 5 for item in result.conflict)
+
+
+def test_out_of_time_it_does_not_claim_to_be_minimal():
+    conflict = explain(load("no-fill-crossing"), 1e-9, 0, Listener())
+    assert (len(conflict.sites), conflict.minimal) == (4, False)

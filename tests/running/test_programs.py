@@ -1,0 +1,42 @@
+import json
+import sys
+from pathlib import Path
+
+from crossword_cp import load, solve
+from tests.support import cli, program, records, write
+
+
+def test_qxw_fills_and_refutes():
+    program("qxw")
+    assert solve(load("american-05", min_score=65), "qxw").status == "solved"
+    assert solve(load("no-fill-crossing"), "qxw").status == "unsolvable"
+    assert solve(load("idioms"), "qxw").status == "unsupported"
+
+
+def test_declared_programs_are_checked_and_get_no_shell():
+    scripts = {
+        "honest": "print(open(sys.argv[1]).read().split()[0].lower())",
+        "liar": "print('ZZ')",
+        "mute": "pass",
+        "denier": "sys.exit(7)",
+    }
+    tables = [
+        f"[program.{name}]\nno_fill_exit = 7\ncommand = "
+        + json.dumps(
+            [sys.executable, "-c", f"import sys; {code}", "{words}", f"; touch {Path.cwd()}/x"]
+        )
+        for name, code in scripts.items()
+    ]
+    write("p.dat", "AB\n\n..\n")
+    write(
+        "s.toml",
+        "\n".join([f"backends = {list(scripts)}", *tables, '[[instance]]\npuzzle = "p.dat"']),
+    )
+    assert cli("bench", "s.toml", "--out", "o").returncode == 4
+    assert {run["backend"]: (run["status"], run["verdict"]) for run in records("o")} == {
+        "honest": ("solved", "confirmed"),
+        "liar": ("wrong", "wrong"),
+        "mute": ("error", "none"),
+        "denier": ("unsolvable", "wrong"),
+    }
+    assert not Path("x").exists()

@@ -1,0 +1,40 @@
+import pytest
+
+from crossword_cp import Result
+from crossword_cp.running.verdicts import judge
+
+
+def none(who):
+    return Result("unsolvable", who, complete=True)
+
+
+def fill(who, count=1, score=50, complete=False, status="solved"):
+    return Result(status, who, [["AB"]], count, complete, score)
+
+
+def exact(who, count=1, score=50):
+    return fill(who, count, score, complete=True)
+
+
+@pytest.mark.parametrize(
+    ("task", "expect", "results", "verdicts", "agree"),
+    [
+        ("first", None, [fill("a"), Result("timeout", "b")], "confirmed none", True),
+        ("first", None, [fill("a"), none("b"), none("c")], "confirmed wrong wrong", False),
+        ("first", None, [none("a"), none("a")], "unconfirmed unconfirmed", None),
+        ("first", None, [none("a"), none("b")], "confirmed confirmed", True),
+        ("first", "unsolvable", [none("a")], "confirmed", True),
+        ("first", "unsolvable", [fill("a")], "confirmed", False),
+        ("first", None, [fill("a"), Result("error", "b")], "confirmed none", False),
+        ("count", None, [exact("a", 2)], "unconfirmed", None),
+        ("count", None, [exact("a", 2), exact("b", 2), exact("c", 3)], "disputed " * 3, False),
+        ("count", 2, [exact("a", 2), exact("b", 3)], "confirmed wrong", False),
+        ("count", None, [exact("a", 2), fill("b", 3, status="timeout")], "disputed " * 2, False),
+        ("count", None, [exact("a", 2), fill("b", 1, status="timeout")], "unconfirmed none", None),
+        ("best", None, [exact("a"), fill("b", score=60)], "wrong confirmed", False),
+        ("best", None, [exact("a"), exact("b")], "confirmed confirmed", True),
+    ],
+)
+def test_verdicts(task, expect, results, verdicts, agree):
+    judgement = judge(results, task, expect)
+    assert (judgement.verdicts, judgement.agree) == (verdicts.split(), agree)

@@ -1,0 +1,48 @@
+import gzip
+import runpy
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from crossword_cp import load, solve
+from crossword_cp.bench.plan import Plan
+from crossword_cp.bench.suite import read_suite
+from crossword_cp.formats import builtin
+from tests.support import ROOT, require
+
+
+def test_the_dictionary_is_what_its_script_derives():
+    script = runpy.run_path(str(ROOT / "scripts" / "derive_dictionary.py"))
+    require(script["LISTS"].is_dir(), "scowl is not installed")
+    assert script["derive"]() == gzip.decompress(builtin.DICTIONARY.read_bytes())
+
+
+def test_the_dictionary_is_the_published_one(data):
+    assert (
+        load("open-3x3").words.scores
+        == load("open-3x3", words=data / "words/scowl.dict").words.scores
+    )
+
+
+def test_built_in_puzzles_have_a_fill_unless_their_name_says_not():
+    for name in builtin.puzzles().keys() - {"open-7x7"}:
+        expected = "unsolvable" if name.startswith("no-fill") else "solved"
+        assert solve(load(name), "native").status == expected, name
+
+
+def test_built_in_suites_load():
+    assert builtin.suites().keys() == {"quick", "fill", "count", "fill-in", "scaling", "best"}
+    for name in builtin.suites():
+        assert Plan(read_suite(name), print).size >= 10
+
+
+def test_the_wheel_works_outside_the_checkout():
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", ".", ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(Path().glob("*.whl"))) as wheel:
+        wheel.extractall("site")
+    assert Path("site/crossword_cp/data/english.copyright").is_file()
+    command = [sys.executable, "-m", "crossword_cp", "bench", "--backend", "native", "--out", "out"]
+    assert subprocess.run(command, cwd="site", capture_output=True).returncode == 0
+    assert str(Path("site").absolute()) in Path("site/out/manifest.json").read_text()
