@@ -28,8 +28,10 @@ class CellModel:
         # An empty domain would make the model invalid, not infeasible.
         self.hopeless = not all(self.candidates.values())
         if not self.hopeless:
-            for cell, letters in self.letters.items():
-                self.cells[cell] = self.model.new_int_var(0, len(letters) - 1, "")
+            # A fixed search breaks ties in this order, and long sites are the hardest to fill late.
+            reach = Counter(cell for site in puzzle.sites for cell in site.cells * site.length)
+            for cell, _ in reach.most_common():
+                self.cells[cell] = self.model.new_int_var(0, len(self.letters[cell]) - 1, "")
 
     def _possible_letters(self) -> dict[Cell, list[str]]:
         promise: dict[Cell, Counter[str]] = {}

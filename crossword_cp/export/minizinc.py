@@ -32,10 +32,11 @@ def model_lines(puzzle: Puzzle) -> Iterator[str]:
         yield f"var 1..{len(alphabet)}: {_name(cell)}{given};"
     for length, group in words.items():
         yield f"% Each row is a word of {length} letters, and then its number."
-        yield f"array[int, int] of int: words{length} = ["
+        yield f"array[int, int] of int: words{length} = [|"
         for number, word in enumerate(group, 1):
-            yield f"| {', '.join(str(code[letter]) for letter in word)}, {number}"
-        yield "|];"
+            yield f"  {', '.join(str(code[letter]) for letter in word)}, {number} |" + "];" * (
+                number == len(group)
+            )
         yield from _site_lines(puzzle, length, group)
     search = f"int_search([{', '.join(map(_name, cells))}], dom_w_deg, indomain_min)"
     yield f"solve :: {search} satisfy;" if cells else "solve satisfy;"

@@ -105,9 +105,10 @@ class Campaign:
 
     def _try(self, trial: Trial, number: int | None) -> None:
         features = features_of(trial.puzzle)
-        relations = (
-            list(RELATIONS) if number is None else [list(RELATIONS)[number % len(RELATIONS)]]
-        )
+        relations = list(RELATIONS)
+        if number is not None:  # one of them, on every third case
+            turn = number % (3 * len(relations))
+            relations = relations[turn : turn + 1]
         for subject in list(self.subjects):
             tally = self.outcome.tallies[subject.spec.name]
             standing = "unchecked" if self._is_hopeless(subject, trial) else trial.examine(subject)

@@ -145,7 +145,9 @@ class _Maker:
         elif kind < 0.9:
             words[at] = self._mutated(words[at], letters)
         else:
-            words[at] = self.chance.choice([words[at][::-1], words[at][1:], words[at] + letters[0]])
+            words[at] = self.chance.choice(
+                [words[at][::-1], words[at][1:] or letters[0], words[at] + letters[0]]
+            )
 
     def _padded(self, words: list[str], draft: _Draft) -> list[str]:
         chance, letters = self.chance, draft.letters

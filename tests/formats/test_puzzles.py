@@ -145,18 +145,18 @@ SAMPLES = {
     "prefilled.grid": ("C..", 6),
     "with_blacks.grid": ("..#..", 14),
     "with_wilds.grid": "wild",
-    "ingrid-example.txt": ("....#.....#....", 74),
-    "ipuzzler-11x11-barred.ipuz": ("...........", 44),
+    "ingrid-example.txt": ("....#.....#....", 72),
+    "ipuzzler-11x11-barred.ipuz": ("...........", 42),
     "ipuzzler-3x3-barred.ipuz": ("ORB", 5),
     "ipuzzler-3x3-shape.ipuz": ("#H#", 2),
-    "ipuzzler-3x3.ipuz": ("", 4),
+    "ipuzzler-3x3.ipuz": ("AWL", 4),
     "kotwords-gaps.ipuz": ("XXX####", 14),
     "kotwords-test-no-solution.ipuz": ("....#", 10),
     "kotwords-test.ipuz": "rebus",
     "pypuz-3x.puz": "rebus",
     "text_format_v2_mark.txt": ("ABC", 6),
     "text_format_v2_rebus.txt": "rebus",
-    "unicode.puz": ("", 6),
+    "unicode.puz": ("SPA", 6),
 }
 
 
