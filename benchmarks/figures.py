@@ -172,7 +172,7 @@ def _whole_solve(*arguments: object) -> str:
 
 
 def memory() -> None:
-    print("23.01 with stwl.dict:", _whole_solve(*grids("23.01"), "--words", STWL))
+    print("23.02 with stwl.dict:", _whole_solve(*grids("23.02"), "--words", STWL))
     chance, path = Random(0), OUT / "made-up.txt"
     characters = [chr(0x4E00 + number) for number in range(5_000)]
     zipf = [1 / (rank + 20) for rank in range(5_000)]

@@ -17,7 +17,7 @@ BLOCK = re.compile(r"([^\n]*)\n\n```(\w+)\n(.*?)```", re.DOTALL)
 
 
 def run_console(block):
-    for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*?)(?=\$|\Z)", block, re.MULTILINE):
+    for command, shown in (part.split("\n", 1) for part in re.split(r"(?m)^\$ ", block)[1:]):
         if command.startswith(("minizinc", "cadical")):
             program(command.split()[0])
         done = shell(command)
@@ -33,7 +33,7 @@ def apply_diff(block, path):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```console" in page.read_text("utf-8")], ids=lambda p: p.name
+    "page", [p for p in PAGES if "```console" in p.read_text("utf-8")], ids=lambda p: p.name
 )
 def test_commands(page):
     for lead, language, block in BLOCK.findall(page.read_text("utf-8")):

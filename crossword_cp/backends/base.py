@@ -17,7 +17,7 @@ class Backend(ABC):
         self.puzzle, self.run, self.options = puzzle, run, options
         self.build()
 
-    @staticmethod
+    @staticmethod  # noqa: B027
     def prepare(announce: Callable[[str], None]) -> None:
         """Whatever belongs before the clock starts, beyond importing the module."""
 

@@ -60,7 +60,7 @@ def scatters(report: Report) -> dict[tuple[str, str], Points]:
 
 
 def scalings(report: Report) -> list[Scaling]:
-    """Wherever instances differ in the grid alone, or in the words alone, at three sizes or more."""
+    """Wherever instances differ only in the grid, or only in the words, at three sizes or more."""
 
     def cells(instance: dict[str, Any]) -> int:
         return sum(map(len, instance["grid"]))

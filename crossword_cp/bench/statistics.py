@@ -50,7 +50,7 @@ def quantile(times: Sequence[float], share: float) -> float | None:
 
 
 def geometric_ratio(ratios_by_instance: Iterable[Sequence[float]]) -> Ratio | None:
-    """Instances weigh the same and are what is resampled, since their repeats are not independent."""
+    """Instances weigh the same, and are resampled whole: their repeats are not independent."""
     groups = [np.log(ratios) for ratios in ratios_by_instance if len(ratios)]
     if not groups:
         return None

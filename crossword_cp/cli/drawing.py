@@ -11,7 +11,7 @@ from crossword_cp.model.puzzle import Puzzle
 
 
 def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: bool) -> str:
-    """Given letters are bold and cyan or, with no colour, in brackets. Marked open cells show `?`."""
+    """Given letters are coloured, or else in brackets. Marked open cells show `?`."""
     from wcwidth import wcswidth
 
     grid, fancy = puzzle.grid, console.is_unicode()

@@ -10,7 +10,7 @@ HEAD_START = 20 * SLICE  # most fills are found before the prover is even made
 
 
 class Racer:
-    """A restarting search, which finds fills, taking turns with an exhaustive one, which refutes."""
+    """A restarting search, to find a fill, taking turns with an exhaustive one, to refute."""
 
     def __init__(self, network: Network, seed: int, *, proves: bool) -> None:
         self.diver = self.last = Searcher(network, seed, exhaustive=False)

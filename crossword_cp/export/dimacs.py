@@ -1,4 +1,4 @@
-"""A DIMACS CNF formula with one model for each fill: the cells' letters fix every other variable."""
+"""A DIMACS CNF formula with one model for each fill: the letters fix every other variable."""
 
 import re
 from collections import defaultdict

@@ -12,6 +12,7 @@ from crossword_cp.model.limits import MAX_ENTRIES, MAX_SCORE
 from crossword_cp.model.words import DEFAULT_SCORE
 
 _NUMBER = re.compile(r"[+\-\u2212]?\d{1,30}(?:[.,]\d{0,30})?", re.ASCII)
+_SCORE_INSIDE = re.compile(r"[;,\t|:] *-?\d+(\.\d+)?$")
 _WORD_HEADINGS = {"word", "words", "entry", "entries", "answer", "answers", "term", "wordlist"}
 _SCORE_HEADINGS = {"score", "scores", "points", "rating", "weight", "value", "quality", "rank"}
 _PLAIN_BYTES = bytes([*range(48, 58), *range(65, 91), *range(97, 123)])
@@ -103,10 +104,14 @@ def _split_fields(
         score = fields[score_column] if 0 <= score_column < len(fields) else ""
         if score not in known:
             known[score] = _score(score.strip(), number)
-        if not score and (spaced := re.fullmatch(r".*\S(\s*[;,\t|:]\s*)-?\d+(\.\d+)?", word)):
-            if spaced[1].strip(" ") != delimiter and not word[0].isdigit():
-                cause = f"{word!r:.60} mixes separators; write WORD{delimiter or ';'}SCORE"
-                raise InputError(cause, line=number)
+        if (
+            not score
+            and word[-1:].isdigit()
+            and _SCORE_INSIDE.search(word)
+            and not word[0].isdigit()
+        ):
+            cause = f"{word!r:.60} mixes separators; write WORD{delimiter or ';'}SCORE"
+            raise InputError(cause, line=number)
         words.append(word)
         numbers.append(number)
         entries.scores.append(known[score])

@@ -1,4 +1,4 @@
-"""Filled grids that are handed in for checking. The puzzle's own shape settles what a mark means."""
+"""Filled grids handed in for checking. The puzzle's own shape settles what a mark means."""
 
 import re
 

@@ -56,9 +56,9 @@ def _unspaced(lines: list[Line]) -> list[Line]:
     lines = [(number, line[indent:]) for number, line in lines]
     split = [(number, line.split()) for number, line in lines]
     is_spaced = all(len(cell) == 1 for _, cells in split for cell in cells)
-    if is_spaced and not any(line[0] in SPACES for _, line in lines):
-        if len({len(cells) for _, cells in split}) == 1:
-            return [(number, "".join(cells)) for number, cells in split]
+    is_even = len({len(cells) for _, cells in split}) == 1
+    if is_spaced and is_even and not any(line[0] in SPACES for _, line in lines):
+        return [(number, "".join(cells)) for number, cells in split]
     for number, line in lines:
         if any(space in line for space in SPACES):
             raise InputError(

@@ -138,12 +138,9 @@ class _Reader:
             direction = heading.partition(":")[0].lower()
             for clue in clues if isinstance(clues, list) else ():
                 pair = [clue.get("number"), clue.get("clue")] if isinstance(clue, dict) else clue
-                if isinstance(pair, list) and len(pair) > 1 and pair[1]:
-                    if site := sites.get((direction, str(pair[0]))):
-                        yield (
-                            (site.direction, site.cells[0]),
-                            Clue(str(pair[1]), site.read(grid.rows)),
-                        )
+                number, text = pair[:2] if isinstance(pair, list) and len(pair) > 1 else ("", "")
+                if text and (site := sites.get((direction, str(number)))):
+                    yield (site.direction, site.cells[0]), Clue(str(text), site.read(grid.rows))
 
 
 def _member(item: Any, key: str, default: Any) -> Any:

@@ -71,8 +71,8 @@ class Loader:
         if lone := grid.lone_cells:
             row, col = lone[0]
             notes.append(
-                f"{name}: {len(lone)} open cell{'s are' if len(lone) > 1 else ' is'} in no site and "
-                f"will stay empty, the first at row {row + 1}, column {col + 1}"
+                f"{name}: {len(lone)} open cell{'s are' if len(lone) > 1 else ' is'} in no site "
+                f"and will stay empty, the first at row {row + 1}, column {col + 1}"
             )
         puzzle = Puzzle(grid, words, inputs.allow_reuse, document.presentation, tuple(notes))
         return Loaded(puzzle, format_name, word_source)
@@ -124,9 +124,8 @@ def _apply_flags(document: Document, inputs: Inputs) -> tuple[Grid, Entries | No
     grid, own = document.grid, document.entries
     if document.unusable_letters and (inputs.own_words or not inputs.clear):
         advice = "--clear keeps the shape without the letters"
-        raise InputError(
-            f"{document.unusable_letters}; {advice}{', but --own-words needs them' * inputs.own_words}"
-        )
+        advice += ", but --own-words needs them" if inputs.own_words else ""
+        raise InputError(f"{document.unusable_letters}; {advice}")
     if inputs.fold_accents:
         folded = {cell: upper(mark, fold_accents=True) for cell, mark in grid.givens.items()}
         grid = grid.with_rows(

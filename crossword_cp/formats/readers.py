@@ -36,20 +36,17 @@ def read_document(
     """The format, and what the file holds."""
     if format_name is not None and format_name not in FORMATS:
         raise InputError(f"no format is named {format_name!r}; choose {', '.join(FORMATS)}")
-    if not data.strip():
-        if not data.strip(b"\r\n") or b"\t" not in data:
-            raise InputError("the file is empty")
+    if not data:
+        raise InputError("the file is empty")
     extension = PurePath(name.lower().removesuffix(".gz")).suffix
     is_puz = across_lite.MAGIC in data[:4096] or (extension == ".puz" and b"\0" in data[:64])
     if format_name == "puz" or (format_name is None and is_puz):
         return "puz", across_lite.read_puz(data)
     notes: list[str] = []
     text = decode(data, encoding, notes.append)
-    if not text.strip() and "\t" not in text:
-        raise InputError("the file is empty")
     format_name = format_name or _detect(text, extension, notes)
-    if not text.strip() and format_name not in ("csv", "tsv"):
-        raise InputError("the file is empty")
+    if not text.strip() and not ("\t" in text and format_name in ("csv", "tsv")):
+        raise InputError("the file is empty")  # though tabs alone are a grid of open cells
     document = TEXT_READERS[format_name](text)
     document.notes[:0] = notes
     return format_name, document

@@ -29,7 +29,7 @@ def read_spreadsheet(text: str) -> Document:
         if len(cells) != len(rows[0][1]):
             raise InputError(
                 f"this row has {len(cells)} fields and the first has {len(rows[0][1])}; a missing "
-                "one could be open or a block, so write . or # in each, and nothing around the grid",
+                "one could be open or a block, so write . or # in each, and nothing else",
                 line=number,
             )
     document = Document(grid_of(rows, OPEN_MARKS, BLOCK_MARKS))

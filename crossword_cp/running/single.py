@@ -22,7 +22,7 @@ WorkerSource = Callable[[BackendSpec], AbstractContextManager["Worker"]]
 def check_request(request: Request) -> None:
     limit = request.time_limit
     problems = {
-        "the time limit must be a positive number": limit is not None and not 0 < limit <= math.inf,
+        "the time limit must be a positive number": limit is not None and not 0 < limit < math.inf,
         "the memory limit must be positive": request.memory_limit is not None
         and request.memory_limit <= 0,
         "the number of fills must be at least 1": request.max_fills is not None

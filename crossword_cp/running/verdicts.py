@@ -33,6 +33,10 @@ def expectation_problem(expect: object, task: Task) -> str | None:
     return "expect cannot be a negative count" if task == "count" and expect < 0 else None
 
 
+def miscounts(result: Result, true_count: int) -> bool:
+    return result.count > true_count or (result.complete and result.count < true_count)
+
+
 def judge(
     results: Sequence[Result],
     task: Task,
@@ -100,13 +104,13 @@ class _Panel:
         elif self.task == "best":
             ceiling = result.score if result.complete else result.bound
             if ceiling is not None and best and (best.score or 0) > ceiling:
-                return f"{who} is wrong that {ceiling} cannot be beaten: {best.backend} scored {best.score}"
+                better = f"{best.backend} scored {best.score}"
+                return f"{who} is wrong that {ceiling} cannot be beaten: {better}"
             if ceiling is not None and isinstance(expect, int) and expect > ceiling:
                 return f"{who} says {ceiling} cannot be beaten, but {expect} is expected"
-        elif self.task == "count" and isinstance(expect, int):
-            if result.count > expect or (result.complete and result.count < expect):
-                at_least = "" if result.complete else "at least "
-                return f"{who} counts {at_least}{result.count} fills, but {expect} is expected"
+        elif self.task == "count" and isinstance(expect, int) and miscounts(result, expect):
+            at_least = "" if result.complete else "at least "
+            return f"{who} counts {at_least}{result.count} fills, but {expect} is expected"
         return None
 
     def assess(self, result: Result) -> tuple[Verdict, str | None]:

@@ -71,7 +71,7 @@ class _Maker:
         return _Draft(shapes.dense(self.chance, self.chance.randint(6, 15)), self.letters(12, 16))
 
     def many_words(self) -> _Draft:
-        """Near the size at which such squares begin to have chance fills, where search is hardest."""
+        """Near the size at which chance fills begin to appear, where search is hardest."""
         height, width, letters, size = self.chance.choice(
             [
                 (3, 3, 16, 64),

@@ -9,6 +9,7 @@ from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Task
 from crossword_cp.running.spec import BackendSpec
+from crossword_cp.running.verdicts import miscounts
 from crossword_cp.validate.features import FEATURES
 from crossword_cp.validate.relations import RELATIONS
 from crossword_cp.validate.witness import Answer, Witness, is_tiny
@@ -161,9 +162,9 @@ def _fault(own: Answer, other: Answer, puzzle: Puzzle) -> tuple[str, str] | None
         )
     if fill := _missed(own, other):
         return "missed", f"it misses the fill {'/'.join(fill)}"
-    if own.task == "count" and other.task == "all" and theirs.complete:
-        if result.count > theirs.count or (result.complete and result.count < theirs.count):
-            return "count", f"it counts {result.count} fills, not {theirs.count}"
+    is_countable = (own.task, other.task) == ("count", "all") and theirs.complete
+    if is_countable and miscounts(result, theirs.count):
+        return "count", f"it counts {result.count} fills, not {theirs.count}"
     if result.bound is not None and theirs.score is not None and theirs.score > result.bound:
         return (
             "optimum",

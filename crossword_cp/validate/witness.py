@@ -77,7 +77,8 @@ class Answer(Listener):
             return (
                 f"{'a fill' if self.task == 'first' else f'an optimum of {result.score}'}: {shown}"
             )
-        return f"{'' if result.complete else 'at least '}{result.count} fill{'s' * (result.count > 1)}: {shown}"
+        at_least = "" if result.complete else "at least "
+        return f"{at_least}{result.count} fill{'s' * (result.count > 1)}: {shown}"
 
 
 class Witness:

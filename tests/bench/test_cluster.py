@@ -39,7 +39,8 @@ def test_a_killed_worker_loses_and_doubles_no_run():
         write("p.dat", "AB\n\n..\n"),
         write(
             "s.toml",
-            'backends = ["mine.py:dawdles", "forward"]\nrepeats = 60\n[[instance]]\npuzzle = "p.dat"',
+            'backends = ["mine.py:dawdles", "forward"]\nrepeats = 60\n'
+            '[[instance]]\npuzzle = "p.dat"',
         ),
     ]
     with ExitStack() as stack:

@@ -8,7 +8,6 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -60,9 +59,7 @@ def fuzz(folder, seed, keep_going):
     chance, outcomes, words = Random(seed), Counter(), folder / "w"
     words.write_text("CAT\nOX\n")
     grid = load("open-3x3", words=words).grid
-    for number in count():
-        if not keep_going(number):
-            return outcomes
+    while keep_going(outcomes.total()):
         path = folder / chance.choice(["f", "f.dat", "f.csv", "f.puz"])
         path.write_bytes(mutate(chance.choice(SAMPLES + real), chance))
         try:
@@ -74,6 +71,7 @@ def fuzz(folder, seed, keep_going):
         except Exception as error:
             error.add_note(repr(path.read_bytes()))
             raise
+    return outcomes
 
 
 def _read(path, chance, words, grid):
