@@ -12,6 +12,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 from statistics import geometric_mean, mean
@@ -45,7 +46,7 @@ def grids(*patterns: str) -> list[str]:
 
 def run(*arguments: object) -> str:
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
-    if done.returncode not in (0, 1, 3):
+    if done.returncode == 2:
         raise SystemExit(done.stdout + done.stderr)
     return done.stdout
 
@@ -60,6 +61,8 @@ def bench(name: str, puzzles: list[str], **keys: Any) -> list[Record]:
 
 def show(name: str, clock: Clock = "search", *, by_instance: bool = False) -> None:
     report = Report(read_folder(OUT / name), clock, "native")
+    for item in report.disagreements:
+        print(f"DISAGREEMENT on {item.instance}: {item.message:.80}")
     print(report.headline, render_table(report.ranking_table(), "markdown"), sep="\n")
     if by_instance:
         print(render_table(report.instance_table(), "markdown"))
@@ -117,12 +120,18 @@ def whole_command() -> None:
 
 
 def threads() -> None:
-    def seconds(puzzle: str, threads: int) -> float:
+    def seconds(puzzle: str, threads: int = 1) -> float:
         output = run("solve", puzzle, "--count", "--min-score", 65, "--threads", threads, "--json")
         return float(json.loads(output)["seconds"]["search"])
 
-    ratios = [seconds(p, 1) / seconds(p, 2) for p in ["steps-7x7", "open-6x6", "corners-6x6"] * 3]
-    print(f"two threads: {geometric_mean(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f}")
+    gains, ceilings = [], []
+    with ThreadPoolExecutor(2) as pool:
+        for puzzle in ["steps-7x7", "open-6x6", "corners-6x6"] * 3:
+            alone = seconds(puzzle)
+            gains.append(alone / seconds(puzzle, 2))
+            ceilings.append(2 * alone / mean(pool.map(seconds, [puzzle] * 2)))
+    print(f"two threads: {geometric_mean(gains):.2f}, from {min(gains):.2f} to {max(gains):.2f}")
+    print(f"two separate processes: {geometric_mean(ceilings):.2f}")
 
 
 def against_cpsat() -> None:

@@ -14,6 +14,7 @@ from crossword_cp.engine.state import EXHAUSTED, U8, U32
 from crossword_cp.model.run import Run
 
 BATCH = 256
+LONG_SLICE = 8 * SLICE  # a thread stands still each time that it reports back
 # With more open sites than this, a search without restarts can wander for hours before its first
 # fill. So one is found first, and the exhaustive search is steered through it.
 WIDE_OPEN = 24
@@ -72,7 +73,7 @@ def _explore(parts: list[Part], run: Run, *, listing: bool) -> Iterator[U8]:
                     crew.start(helper, helper.searcher.run)
                 part.left = part.share * (1 - searcher.share_done())
                 # Short slices while a thread waits for work, long ones otherwise.
-                crew.start(part, partial(searcher.run, SLICE // 10 if idle else 3 * SLICE))
+                crew.start(part, partial(searcher.run, SLICE // 10 if idle else LONG_SLICE))
             run.share_done = 1 - sum(each.left for each in parts)
             if len(fills):
                 yield fills

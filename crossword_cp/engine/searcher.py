@@ -40,7 +40,7 @@ class Searcher:
         self._allocate(batch)
         s.exhaustive = exhaustive
         s.random = (seed * 0x9E3779B97F4A7C15 + 1) % 2**63
-        s.blame, s.bump = np.ones(s.sites), 1.0
+        s.blame[:] = s.bump = 1.0
         letters = np.maximum(np.arange(RADIX + 1), 0.5)
         s.letters_log = (16 * LOST_LETTERS_WEIGHT * np.log2(letters)).astype(np.int64)
         s.blindness = FIRST_BLINDNESS
@@ -55,7 +55,7 @@ class Searcher:
         s.allocate(lanes, "allowed", "seen", "guide")
         s.allocate(lanes * RADIX, "residue")
         s.allocate(s.sites, "form", "size", "home", "saved_in", "copied_in", "queued")
-        s.allocate(s.sites, "outlook", "failed_at", "match", "next_holder")
+        s.allocate(s.sites, "outlook", "blame", "failed_at", "match", "next_holder")
         s.match[:] = -1
         s.allocate(s.sites + 1, "queue")
         s.allocate(s.groups, "placed")

@@ -143,7 +143,7 @@ class State:
     budget: int
 
     def __init__(self) -> None:
-        vars(self)["_table"] = np.zeros(2 * len(FIELDS), np.int64)
+        vars(self)["_table"] = _apart(2 * len(FIELDS), np.int64)
         vars(self)["_reals"] = self._table.view(np.float64)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -167,7 +167,7 @@ class State:
 
     def allocate(self, length: int, *names: str) -> None:
         for name in names:
-            setattr(self, name, np.zeros(length, FIELDS[name][1]))
+            setattr(self, name, _apart(length, FIELDS[name][1]))
 
     def share(self, other: "State") -> None:
         """Take over the other's fields, without copying its arrays."""
@@ -175,6 +175,12 @@ class State:
         vars(self).update((name, array) for name, array in vars(other).items() if name in FIELDS)
 
 
+def _apart(length: int, kind: Any) -> Any:
+    """Zeros with a margin, so that no two threads write to one cache line."""
+    return np.zeros(length + 2 * _MARGIN, kind)[_MARGIN:-_MARGIN]
+
+
+_MARGIN = 64
 _KINDS = {
     int: int,
     float: float,
