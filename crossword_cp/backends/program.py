@@ -87,7 +87,11 @@ class Program(Backend):
         ):
             return
         if exit_code:
-            raise RuntimeError(f"the program exited with {exit_code}: {errors[-300:].strip()}")
+            said = " ".join(errors[:2000].split())
+            said = (
+                said if len(said) <= 300 else f"{said[:150]} ... {' '.join(errors[-150:].split())}"
+            )
+            raise RuntimeError(f"the program exited with {exit_code}: {said}")
         count = 0
         with run.off_the_clock():  # the program is done; the rest is our reading and checking
             for fill in OUTPUT_READERS[definition.output](output, self.puzzle):

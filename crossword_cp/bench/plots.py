@@ -18,7 +18,7 @@ from crossword_cp.bench.statistics import VIRTUAL_BEST
 from crossword_cp.formats.tables import printable
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f7f7f"]
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f7f7f", "#5b2c83"]
 MARKERS = "os^Dv<>P"
 LONGEST_LABEL = 36
 _STYLE: Any = {
@@ -59,9 +59,11 @@ class Plotter:
             _plain_ticks(axes.xaxis, (1, 2, 5))
         return svg[0]
 
-    def scatter(self, names: tuple[str, str], points: Points) -> str:
+    def scatter(self, names: tuple[str, str], points: Points, limit: float) -> str:
         finite = [time for point in points for time in point if time < math.inf] or [1.0]
         low, edge = min(finite) / 2, max(finite) * 4  # unfinished runs lie on the edge
+        if len(finite) < 2 * len(points):
+            edge = max(edge, limit)
         with _axes(2.9, 2.9) as (axes, svg):
             axes.set(xscale="log", yscale="log", xlim=(low, edge * 1.6), ylim=(low, edge * 1.6))
             axes.plot([low, edge], [low, edge], color="#999999", linewidth=0.8)

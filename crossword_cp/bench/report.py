@@ -70,7 +70,8 @@ class Report:
         notes = [
             f"Times are {clock}. A run is solved if it finished its task, with a fill or a proof.",
             "PAR-2 is the mean time, with an unfinished run at twice its limit. In the median and "
-            "quartiles, unfinished runs sort last.",
+            "quartiles, unfinished runs sort last. Scores are over the runs that all backends "
+            "filled.",
             f"The time ratio is to {self.baseline}: a geometric mean over the runs that both "
             "finished on one host, with a 95% bootstrap interval.",
         ]

@@ -29,10 +29,11 @@ def report_page(report: Report) -> str:
     )
     pages.filters.update(shown=shown, squares=_squares)
     plotter = Plotter(report.backends)
+    limit = max(map(report.timings.limit, report.stored.records), default=1.0)
     return pages.get_template("report.html").render(
         report=report,
         cactus=plotter.cactus(curves.cactus(report)),
-        scatters=[plotter.scatter(*item) for item in curves.scatters(report).items()],
+        scatters=[plotter.scatter(*item, limit) for item in curves.scatters(report).items()],
         scalings=list(map(plotter.scaling, curves.scalings(report))),
         drawings={name: _drawings(report, name) for name in report.instances},
     )

@@ -71,6 +71,9 @@ class Timings:
         for record in stored.records:
             self.runs[record.backend].append(record)
         self.runs = {name: runs for name, runs in self.runs.items() if runs}
+        # Scores can be compared only on the same puzzles.
+        fills = Counter((r.instance, r.repeat) for r in stored.records if r.result.fills)
+        self.filled_by_all = {key for key, found in fills.items() if found == len(self.runs)}
 
     def seconds(self, record: Record) -> float:
         """Infinite for a run that did not finish its task."""
@@ -110,7 +113,7 @@ class Timings:
 
     def standing(self, name: str, runs: list[Record]) -> Standing:
         times = list(map(self.seconds, runs))
-        scores = [r.result.score for r in runs if r.result.score is not None]
+        scores = [r.result.score or 0 for r in runs if (r.instance, r.repeat) in self.filled_by_all]
         return Standing(
             name,
             len(runs),
