@@ -95,7 +95,7 @@ def scores() -> None:
         keys = {"backends": ["native", "ingrid"], "time_limit": 30, "words": words}
         runs = bench(f"scores-{Path(words).stem}", grids("15.*"), **keys)
         sites = {path: len(load(path).sites) for path in grids("15.*")}
-        for backend in keys["backends"]:
+        for backend in ("native", "ingrid"):
             found = [(r.instance.split()[0], r.result.score) for r in runs if r.backend == backend]
             means = [score / sites[path] for path, score in found if score]
             print(Path(words).name, backend, f"{mean(means):.1f} over {len(means)} fills")

@@ -55,7 +55,9 @@ def load(
 
 
 def _names(files: File | Iterable[File]) -> tuple[str, ...]:
-    return tuple(map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files))
+    if isinstance(files, str | os.PathLike):
+        return (os.fspath(files),)
+    return tuple(os.fspath(file) for file in files)
 
 
 def solve(

@@ -40,12 +40,13 @@ def connect(address: str) -> Any:
 def run_on_cluster(
     plan: Plan, blocks: list[Block], client: Any, listener: Listener
 ) -> Generator[Measured | None, None, None]:
-    """Yields the runs of each block as it ends, and None now and then while none does."""
+    """Yields the runs of each block as it ends, and None now and then."""
     session = _Session(plan, blocks, client, listener)
     try:
         while session.waiting or session.running:
             session.submit_more()
-            yield from session.collect() or [None]
+            yield from session.collect()
+            yield None
     finally:
         with contextlib.suppress(Exception):  # the workers also clean up by themselves when idle
             client.cancel(list(session.running))

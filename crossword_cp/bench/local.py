@@ -14,7 +14,7 @@ WAKE_SECONDS = 0.5
 def run_locally(
     plan: Plan, blocks: list[Block], pool: WorkerPool, jobs: int
 ) -> Generator[Measured | None, None, None]:
-    """Yields each run as it ends, and None now and then while none does."""
+    """Yields each run as it ends, and None now and then."""
     waiting = ((block, spec) for block in blocks for spec in block.backends)
     running: set[Future[Measured]] = set()
     with ThreadPoolExecutor(jobs) as threads:
@@ -27,6 +27,7 @@ def run_locally(
                 if not running:
                     return
                 done, running = wait(running, WAKE_SECONDS, FIRST_COMPLETED)
-                yield from [future.result() for future in done] or [None]
+                yield from (future.result() for future in done)
+                yield None
         finally:
             pool.close()  # this ends the runs in progress, which the threads are waiting for

@@ -49,9 +49,9 @@ def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
             slower = f"at least {three_digits(min(slowdowns))} times slower in every repeat"
             comparison.regressions.append(f"{name}: {backend} is {slower}")
     for backend, by_instance in ratios.items():
-        ratio = geometric_ratio(by_instance)
-        if ratio and ratio.pairs >= 5 and (ratio.low or 0) > SUITE_FACTOR:
-            slower = f"{three_digits(ratio.value)} times slower over {ratio.pairs} runs"
+        overall = geometric_ratio(by_instance)
+        if overall and overall.pairs >= 5 and (overall.low or 0) > SUITE_FACTOR:
+            slower = f"{three_digits(overall.value)} times slower over {overall.pairs} runs"
             comparison.regressions.append(f"{backend} is {slower}")
     comparison.notes += [
         f"{name}: the grid, the words or the threads have changed" for name in changed

@@ -166,7 +166,7 @@ def _instances(table: Table, usual_inputs: Inputs, usual: Request) -> list[Insta
 
 def _qualifiers(settings: dict[str, Any], request: Request) -> list[str]:
     """What tells this instance from others of the same puzzle."""
-    words = [] if request.task == "first" else [request.task]
+    words: list[str] = [] if request.task == "first" else [request.task]
     for key, value in settings.items():
         if value is True:
             words.append(key)

@@ -75,8 +75,8 @@ class FileSink(Sink):
         self.inner: Sink | None = None
         if extension in (".json", ".txt"):
             # Beside the target, since the usual place for temporary files may be in memory.
-            folder = None if path.exists() and not path.is_file() else path.absolute().parent
-            self.spool = tempfile.SpooledTemporaryFile(1 << 20, dir=folder and str(folder))  # noqa: SIM115
+            folder = None if path.exists() and not path.is_file() else str(path.absolute().parent)
+            self.spool = tempfile.SpooledTemporaryFile(1 << 20, dir=folder)  # noqa: SIM115
             as_json = JsonSink(
                 self._spool, lambda d: json.dumps(d, ensure_ascii=False), streams=streams
             )

@@ -45,7 +45,8 @@ class Alphabet:
     def decode(self, digits: U8) -> U32:
         """[fill][lane] of digits to [fill][cell] of code points."""
         fills, lanes = digits.shape
-        return self._point[digits.reshape(fills, lanes // self.digits, self.digits) @ self._powers]
+        codes = digits.reshape(fills, lanes // self.digits, self.digits) @ self._powers
+        return np.asarray(self._point[codes])
 
 
 def code_points(text: str) -> U32:

@@ -30,7 +30,8 @@ class Network:
 
         supply = np.array([lexicon.copies[lexicon.words_of(g)].sum() for g in range(s.groups)])
         self.starved = bool(np.any(supply < (demand > 0 if puzzle.allow_reuse else demand)))
-        s.scarce = (s.group_words <= SCARCE_WORDS_PER_SITE * demand) & (not puzzle.allow_reuse)
+        is_scarce = (s.group_words <= SCARCE_WORDS_PER_SITE * demand) & (not puzzle.allow_reuse)
+        s.scarce = is_scarce.astype(np.uint8)
         limit = np.maximum(MIN_LIST_LIMIT, LIST_WORDS_PER_BLOCK * s.group_blocks)
         s.list_limit = np.where(s.scarce, s.group_words, np.minimum(limit, s.group_words))
         self.uses = np.full_like(lexicon.copies, s.sites) if puzzle.allow_reuse else lexicon.copies

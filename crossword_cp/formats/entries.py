@@ -11,7 +11,7 @@ from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_ENTRIES, MAX_SCORE
 from crossword_cp.model.words import DEFAULT_SCORE
 
-_NUMBER = re.compile(r"[+\-\u2212]?\d{1,30}(?:[.,]\d{0,30})?", re.ASCII)
+_NUMBER = re.compile(r"[+\-\u2212]?\d{1,30}(?:[.,]\d{0,30})?(?:[eE]\+\d\d)?", re.ASCII)
 _SCORE_INSIDE = re.compile(r"[;,\t|:] *-?\d+(\.\d+)?$")
 _WORD_HEADINGS = {"word", "words", "entry", "entries", "answer", "answers", "term", "wordlist"}
 _SCORE_HEADINGS = {"score", "scores", "points", "rating", "weight", "value", "quality", "rank"}

@@ -15,16 +15,17 @@ def read_spreadsheet(text: str) -> Document:
     hint = re.match("sep=([,;\t|])\n", text)
     delimiter = hint[1] if hint else max(",;\t", key=text.count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows = []
+    written = []
     try:
         for fields in reader:
             # A row of empty fields is a row of open cells. An empty line is nothing.
             if (len(fields) > 1 or "".join(fields).strip()) and not (hint and reader.line_num == 1):
-                rows.append((reader.line_num, [field.strip() or OPEN for field in fields]))
-            if len(rows) > MAX_SIDE:
+                written.append((reader.line_num, [field.strip() for field in fields]))
+            if len(written) > MAX_SIDE:
                 require_size(text.count("\n"), len(fields))
     except csv.Error as error:
         raise InputError(f"this is not valid CSV: {error}", line=reader.line_num) from None
+    rows = [(number, [field or OPEN for field in fields]) for number, fields in written]
     for number, cells in rows:
         if len(cells) != len(rows[0][1]):
             raise InputError(
@@ -33,21 +34,27 @@ def read_spreadsheet(text: str) -> Document:
                 line=number,
             )
     document = Document(grid_of(rows, OPEN_MARKS, BLOCK_MARKS))
-    _refuse_padding(text, delimiter, rows)
+    _look_for_a_margin(written, document)
     return document
 
 
-def _refuse_padding(text: str, delimiter: str, rows: list[tuple[int, list[str]]]) -> None:
-    """Where open cells are typed as dots, an empty edge is more likely a margin than cells."""
-    if OPEN not in text:
+def _look_for_a_margin(written: list[tuple[int, list[str]]], document: Document) -> None:
+    """Spreadsheets save stray empty rows and columns, which look just like open cells."""
+    fields = [row for _, row in written]
+    used_rows = [at for at, row in enumerate(fields) if any(row)]
+    used_cols = [at for at, col in enumerate(zip(*fields, strict=True)) if any(col)]
+    if not used_rows:
         return
-    lines = text.split("\n")
-    fields = [lines[number - 1].replace('"', "").split(delimiter) for number, _ in rows]
-    edges = [fields[0], fields[-1], [row[0] for row in fields], [row[-1] for row in fields]]
-    for edge, line in zip(edges, (rows[0][0], rows[-1][0], rows[0][0], rows[0][0]), strict=True):
-        if not "".join(edge).strip():
-            raise InputError(
-                "open cells are written as . here, but a whole edge of the grid is empty; "
-                "delete that row or column, or write . in its cells",
-                line=line,
-            )
+    core = [
+        row[used_cols[0] : used_cols[-1] + 1] for row in fields[used_rows[0] : used_rows[-1] + 1]
+    ]
+    if core == fields:
+        return
+    if any(OPEN in row for row in fields):
+        raise InputError(
+            "open cells are written as . here, but a whole edge of the grid is empty; "
+            "delete that row or column, or write . in its cells",
+            line=written[-1 if used_rows[-1] < len(fields) - 1 else 0][0],
+        )
+    size = f"{document.grid.height} x {document.grid.width}"
+    document.notes.append(f"empty fields along an edge are open cells, so the grid is {size}")

@@ -122,9 +122,9 @@ class _Supervisor:
         status: Status | None = None
         while status is None:
             try:
-                kind, *details = (
-                    self.connection.recv() if self.connection.poll(POLL_SECONDS) else [""]
-                )
+                is_ready = self.connection.poll(POLL_SECONDS)
+                message: Any = self.connection.recv() if is_ready else [""]
+                kind, *details = message
             except (EOFError, OSError, pickle.UnpicklingError):
                 status = "error"
                 break

@@ -14,12 +14,13 @@ from crossword_cp.validate.features import FEATURES
 from crossword_cp.validate.relations import RELATIONS
 from crossword_cp.validate.witness import Answer, Witness, is_tiny
 
+Kind = Literal["wrong", "crash", "hang", "missed", "count", "optimum", "relation"]
 Standing = Literal["passed", "unchecked", "unsupported"]
 
 
 @dataclass
 class Finding:
-    kind: Literal["wrong", "crash", "hang", "missed", "count", "optimum", "relation"]
+    kind: Kind
     culprit: BackendSpec
     summary: str
     puzzle: Puzzle
@@ -96,7 +97,7 @@ class Trial:
                     *specs,
                     statements,
                     fill,
-                )  # type: ignore[arg-type]
+                )
         if task == "best" and expected.result.status == "unsupported":
             return "unsupported"
         return "passed" if given.is_finished and expected.is_finished else "unchecked"
@@ -147,7 +148,7 @@ def _missed(own: Answer, other: Answer) -> Fill | None:
     return next((fill for fill in other.fills if fill not in found), None)
 
 
-def _fault(own: Answer, other: Answer, puzzle: Puzzle) -> tuple[str, str] | None:
+def _fault(own: Answer, other: Answer, puzzle: Puzzle) -> tuple[Kind, str] | None:
     result, theirs = own.result, other.result
     if result.status == "wrong":
         return "wrong", "it gives a wrong answer"

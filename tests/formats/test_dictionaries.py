@@ -16,7 +16,7 @@ def scores_in(text, **flags):
         "word,score\ncat,60\nice cream,50",
         'score,word\n60,cat\n50,"ice, cream"',
         "Word\tScore\r\ncat\t60\r\nice’cream\t\r\n",
-        "cat ; 60.0\nIce Cream;50\nCAT;10\n;\n",
+        "cat ; 60.0\nIce Cream;5.0E+01\nCAT;10\n;\n",
         "My list\n\nword;score\ncat;60\nicecream;50\nC++;99",
     ],
 )

@@ -119,6 +119,12 @@ def test_the_flag_settles_what_a_dot_is():
     assert load(path, format="plain").grid.rows == ("...", "...")
 
 
+def test_an_empty_edge_of_a_spreadsheet_is_never_silent():
+    assert "the grid is 2 x 3" in load(write("g.csv", "C,,\n,#,\n")).notes[0]
+    with pytest.raises(InputError, match=r"line 3: .*edge of the grid is empty"):
+        load(write("g.csv", "C,.\n.,#\n,\n"))
+
+
 def test_a_file_past_the_size_limit():
     with pytest.raises(InputError, match="256 MB"):
         load(write("bomb.gz", gzip.compress(b"." * 2**20) * 257))

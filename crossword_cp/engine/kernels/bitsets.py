@@ -20,7 +20,7 @@ HALF = CHUNK // 2  # blocks in one vector
 
 @inline
 def column(s: State, group: int, position: int, letter: int) -> int:
-    return s.group_columns[group] + (position * RADIX + letter) * s.group_blocks[group]
+    return int(s.group_columns[group] + (position * RADIX + letter) * s.group_blocks[group])
 
 
 @inline

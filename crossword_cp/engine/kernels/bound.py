@@ -10,21 +10,21 @@ from crossword_cp.engine.state import BITSET, State
 @inline
 def best_word(s: State, site: int) -> int:
     if s.form[site] != BITSET:
-        return s.arena[s.home[site]]
+        return int(s.arena[s.home[site]])
     home, block = s.home[site] >> 1, 0
     while not s.arena_blocks[home + block]:
         block += 1
-    return block * 64 + lowest(s.arena_blocks[home + block])
+    return int(block * 64 + lowest(s.arena_blocks[home + block]))
 
 
 @inline
 def worst_word(s: State, site: int) -> int:
     if s.form[site] != BITSET:
-        return s.arena[s.home[site] + s.size[site] - 1]
+        return int(s.arena[s.home[site] + s.size[site] - 1])
     home, block = s.home[site] >> 1, s.group_blocks[s.site_group[site]] - 1
     while not s.arena_blocks[home + block]:
         block -= 1
-    return block * 64 + highest(s.arena_blocks[home + block])
+    return int(block * 64 + highest(s.arena_blocks[home + block]))
 
 
 @kernel

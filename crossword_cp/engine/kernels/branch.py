@@ -63,7 +63,7 @@ def tally_both(s: State, lane: int, appeal: float, base: float) -> None:
 @inline
 def reach(s: State, site: int) -> float:
     """How much a decision here tends to settle: more if the site is long, or often fails."""
-    return s.group_lanes[s.site_group[site]] * s.blame[site]
+    return float(s.group_lanes[s.site_group[site]] * s.blame[site])
 
 
 @inline
@@ -114,7 +114,7 @@ def cheapest_cell(s: State) -> int:
         cost = subtrees * subtrees / (lanes * reach(s, site) * reach(s, other))
         if cost < least:
             best, least = lane, cost
-    return best
+    return int(best)
 
 
 @kernel

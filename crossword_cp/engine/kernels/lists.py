@@ -34,7 +34,7 @@ def filter_list(s: State, site: int) -> int:
             stray = without(one_hot(letters, row + part), front)
             end += is_empty(union(stray, without(one_hot(letters, row + second), back)))
         source, size = home, end - home
-    return size
+    return int(size)
 
 
 @inline
@@ -46,7 +46,7 @@ def drop_spent(s: State, site: int, size: int) -> int:
         word = arena[at]
         arena[end] = word
         end += s.uses_left[first + word] > 0
-    return end - home
+    return int(end - home)
 
 
 @inline

@@ -13,7 +13,7 @@ SIZE_WEIGHT = 4  # against the weight of lost letters in `letters_log`
 def rough_log(number: int) -> int:
     """Sixteen times the logarithm to base 2, straight between the powers of two."""
     power = highest(number | 1)
-    return 16 * power + (number << 4 >> power)
+    return int(16 * power + (number << 4 >> power))
 
 
 @inline
@@ -45,7 +45,7 @@ def take_smallest(s: State) -> int:
     s.queue[at] = s.queue[last]
     s.queue_size = last
     s.queued[site] = 0
-    return site
+    return int(site)
 
 
 @inline

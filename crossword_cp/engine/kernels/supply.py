@@ -17,7 +17,7 @@ FINISHED = 1 << 30  # the `order` of a node whose component is known
 
 @inline
 def has_spare_use(s: State, group: int, word: int) -> bool:
-    return s.load[word] < s.uses_left[s.group_first[group] + word]
+    return bool(s.load[word] < s.uses_left[s.group_first[group] + word])
 
 
 @inline
@@ -110,10 +110,10 @@ def next_successor(s: State, group: int, node: int) -> int:
     if at == 0:
         at = s.cursor[node] = s.holder[word] + 2
         if has_spare_use(s, group, word):
-            return s.sites + words
+            return int(s.sites + words)
     if at >= 2:
         s.cursor[node] = s.next_holder[at - 2] + 2
-    return at - 2
+    return int(at - 2)
 
 
 @kernel

@@ -64,4 +64,4 @@ def writable_home(s: State, site: int, entries: int) -> int:
     if s.copied_in[site] != s.epoch:
         s.copied_in[site] = s.epoch
         s.home[site] = claim(s, entries)
-    return s.home[site]
+    return int(s.home[site])
