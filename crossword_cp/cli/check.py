@@ -23,8 +23,9 @@ def command(source: str, filled: str, as_json: bool, inputs: Inputs) -> int:
     """
     if filled == STANDARD_INPUT and STANDARD_INPUT in (source, *inputs.words, *inputs.exclude):
         raise InputError("only one file can come from standard input")
-    puzzle = options.load_puzzle(source, inputs)
-    checker, fills = Checker(puzzle), read_filled(filled, puzzle.grid, inputs)
+    loaded = options.load(source, inputs)
+    checker = Checker(loaded.puzzle)
+    fills = read_filled(filled, loaded.puzzle.grid, inputs, loaded.format)
     scores, problem = [], None
     try:
         for fill in fills:

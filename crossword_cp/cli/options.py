@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from crossword_cp.cli import console
-from crossword_cp.formats.loader import Inputs, Loader
+from crossword_cp.formats.loader import Inputs, Loaded, Loader
 from crossword_cp.formats.quantities import parse_size
 from crossword_cp.formats.readers import FORMATS
 from crossword_cp.formats.tables import require_style
@@ -115,9 +115,15 @@ programs = click.option(
 )
 
 
+def _unless_stdout(_context: object, _parameter: object, path: Path | None) -> Path | None:
+    return None if str(path) == "-" else path
+
+
 def output(description: str) -> Decorator:
     kind = click.Path(dir_okay=False, readable=False, path_type=Path)
-    return click.option("-o", "--output", type=kind, metavar="FILE", help=description)
+    return click.option(
+        "-o", "--output", type=kind, callback=_unless_stdout, metavar="FILE", help=description
+    )
 
 
 def out_folder(description: str) -> Decorator:
@@ -125,11 +131,15 @@ def out_folder(description: str) -> Decorator:
     return click.option("--out", type=kind, metavar="DIR", help=description)
 
 
-def load_puzzle(source: str, flags: Inputs) -> Puzzle:
-    loaded = Loader().load(source, flags).puzzle
-    for note in loaded.notes:
+def load(source: str, flags: Inputs) -> Loaded:
+    loaded = Loader().load(source, flags)
+    for note in loaded.puzzle.notes:
         console.note(note)
     return loaded
+
+
+def load_puzzle(source: str, flags: Inputs) -> Puzzle:
+    return load(source, flags).puzzle
 
 
 def resolve_backends(names: Iterable[str], program_files: Iterable[str]) -> list[BackendSpec]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
-from crossword_cp.formats.entries import Entries, read_entries
+from crossword_cp.formats.entries import Entries, drop_lone_heading, read_entries
 from crossword_cp.formats.files import naming, read_bytes
 from crossword_cp.formats.text import Note, decode
 from crossword_cp.model.errors import InputError
@@ -26,6 +26,8 @@ def read_lists(
         with naming(source):
             text = decode(read_bytes(source), encoding, lambda said, s=source: note(f"{s}: {said}"))  # type: ignore[misc]
             entries = read_entries(text, fold_accents=fold_accents)
+            if source.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+                drop_lone_heading(entries)
             if not entries.words and not may_be_empty:
                 raise InputError("there are no words in it")
             together.words += entries.words

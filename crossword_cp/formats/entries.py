@@ -14,9 +14,10 @@ from crossword_cp.model.words import DEFAULT_SCORE
 _NUMBER = re.compile(r"[+\-\u2212]?\d{1,30}(?:[.,]\d{0,30})?(?:[eE]\+\d\d)?", re.ASCII)
 _SCORE_INSIDE = re.compile(r"[;,\t|:] *-?\d+(\.\d+)?$")
 _WORD_HEADINGS = {"word", "words", "entry", "entries", "answer", "answers", "term", "wordlist"}
-_SCORE_HEADINGS = {"score", "scores", "points", "rating", "weight", "value", "quality", "rank"}
+_SCORE_HEADINGS = ["score", "scores", "points", "rating", "quality", "weight", "value"]
 _PLAIN_BYTES = bytes([*range(48, 58), *range(65, 91), *range(97, 123)])
 _LINES_TO_SNIFF = 200
+_HEADER = "header line skipped"
 
 
 @dataclass
@@ -48,6 +49,14 @@ def read_entries(text: str, *, fold_accents: bool = False, first_line: int = 1) 
     if symbols or not all(entries.words):
         _skip_unusable(entries, symbols, lines)
     return entries
+
+
+def drop_lone_heading(entries: Entries) -> None:
+    """For a spreadsheet of one column. Anywhere else, a first line that says `word` is a word."""
+    is_unscored = set(entries.scores) == {DEFAULT_SCORE} and _HEADER not in entries.changes
+    if is_unscored and entries.words[0].lower() in _WORD_HEADINGS:
+        del entries.words[0], entries.scores[0]
+        entries.changes[_HEADER] = 1
 
 
 def _require_few_entries(text: str) -> None:
@@ -93,7 +102,7 @@ def _split_fields(
     delimiter = _delimiter([line for _, line in kept[:_LINES_TO_SNIFF]], [s for _, s in kept])
     word_column, score_column, start = _header(kept[:5], delimiter)
     if start:
-        entries.changes["header line skipped"] = start
+        entries.changes[_HEADER] = start
     words, numbers = [], []
     known: dict[str, int] = {"": DEFAULT_SCORE}
     for number, line in kept[start:]:
@@ -115,9 +124,10 @@ def _split_fields(
         words.append(word)
         numbers.append(number)
         entries.scores.append(known[score])
-    if not delimiter and words and all(re.search(r"\D\s+\d+$", word) for word in words):
+    spaced = [at for at, word in enumerate(words[:_LINES_TO_SNIFF]) if re.search(r"\D \d+$", word)]
+    if not delimiter and 2 * len(spaced) > len(words[:_LINES_TO_SNIFF]):
         cause = "a space does not set off a score; write WORD;SCORE, or use a comma or a tab"
-        raise InputError(cause, line=numbers[0])
+        raise InputError(cause, line=numbers[spaced[0]])
     return words, numbers
 
 
@@ -157,11 +167,14 @@ def _header(top: list[tuple[int, str]], delimiter: str) -> tuple[int, int, int]:
         if any(_NUMBER.fullmatch(cell) for cell in row):
             break
         word = next((at for at, cell in enumerate(row) if cell in _WORD_HEADINGS), None)
-        score = next((at for at, cell in enumerate(row) if cell in _SCORE_HEADINGS), None)
+        score = next((row.index(name) for name in _SCORE_HEADINGS if name in row), None)
         if score is not None and len(row) > 1:
             return (int(score == 0) if word is None else word), score, position + 1
         below = rows[position + 1 : position + 2]
         has_scores = bool(below and len(below[0]) > 1 and _NUMBER.fullmatch(below[0][1]))
+        if has_scores and sum(bool(_NUMBER.fullmatch(cell)) for cell in below[0]) > 1:
+            cause = "several columns hold numbers; head the one with the scores `score`"
+            raise InputError(cause, line=top[position][0])
         if len(row) > 1 and row[1] and (has_scores or word is not None):
             return word or 0, 1 if has_scores and not word else -1, position + 1
     return 0, 1, 0

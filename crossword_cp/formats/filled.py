@@ -1,7 +1,5 @@
 """Filled grids handed in for checking. The puzzle's own shape settles what a mark means."""
 
-import re
-
 from crossword_cp.formats import p99
 from crossword_cp.formats.across_lite import MAGIC
 from crossword_cp.formats.files import naming, read_bytes
@@ -13,48 +11,54 @@ from crossword_cp.formats.text import content_lines, decode
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Fill, Grid
 
+_ALWAYS_BLOCKS = str.maketrans(dict.fromkeys(" +■█", BLOCK))
 
-def read_filled(source: str, grid: Grid, inputs: Inputs) -> list[Fill]:
+
+def read_filled(source: str, grid: Grid, inputs: Inputs, puzzle_format: str = "") -> list[Fill]:
     data = read_bytes(source)
     with naming(source):
         text = "" if MAGIC in data[:4096] else decode(data, inputs.encoding, lambda _note: None)
         if text.lstrip().startswith("{") and '"fills"' in text:
             fills = fills_in(text)
         else:
-            fills = _typed_fills(text, grid) or [_fill_in_document(data, source, inputs)]
+            blocks = OPEN + "X" * (puzzle_format == "hackerrank")
+            has_words = source.lower().endswith(".dat") and p99.split(text)[0]
+            fills = [] if has_words else _typed_fills(text, grid, blocks)
+            fills = fills or [_fill_in_document(data, source, inputs)]
     return [tuple(upper(row, fold_accents=inputs.fold_accents) for row in fill) for fill in fills]
 
 
 def _fill_in_document(data: bytes, source: str, inputs: Inputs) -> Fill:
-    _, document = read_document(data, source, None, inputs.encoding)
+    try:
+        _, document = read_document(data, source, None, inputs.encoding)
+    except InputError:
+        if inputs.format is None:
+            raise
+        _, document = read_document(data, source, inputs.format, inputs.encoding)
     if document.unusable_letters:
         raise InputError(document.unusable_letters)
     return document.grid.rows
 
 
-def _typed_fills(text: str, grid: Grid) -> list[Fill]:
+def _typed_fills(text: str, grid: Grid, other_blocks: str) -> list[Fill]:
     """Bare rows, if the text is nothing else: one fill, or several with blank lines between."""
-    lines = [line.rstrip() for line in content_lines(text)]
-    blocks = (
-        [lines] if len(lines) == grid.height else map(content_lines, p99.BLANK_LINE.split(text))
-    )
+    is_one = len(content_lines(text)) == grid.height
     fills = []
-    for block in blocks:
-        rows = [row.rstrip().ljust(grid.width, BLOCK) for row in block]
-        if [len(row) for row in rows] != [grid.width] * grid.height:
+    for part in [text] if is_one else p99.BLANK_LINE.split(text):
+        rows = [line.rstrip() for line in content_lines(part)]
+        if all(len(row.split()) == len("".join(row.split())) == grid.width for row in rows):
+            rows = ["".join(row.split()) for row in rows]
+        rows = [row.translate(_ALWAYS_BLOCKS).ljust(grid.width, BLOCK) for row in rows]
+        is_bare = all(is_letter(mark) or mark in (BLOCK, OPEN) for mark in set("".join(rows)))
+        if not is_bare or list(map(len, rows)) != [grid.width] * grid.height:
             return []
-        fills.append(tuple(map(_with_usual_blocks, rows, grid.rows)))
-    is_bare = all(
-        is_letter(mark) or mark in (BLOCK, OPEN) for fill in fills for mark in set("".join(fill))
-    )
-    return fills if is_bare else []
+        fills.append(_with_usual_blocks(grid.with_rows(rows), grid, other_blocks))
+    return fills
 
 
-def _with_usual_blocks(row: str, pattern: str) -> str:
-    row = re.sub("[ +■█]", BLOCK, row)
-    if BLOCK in row:
-        return row
-    return "".join(
-        BLOCK if (own, mark) == (BLOCK, OPEN) else mark
-        for own, mark in zip(pattern, row, strict=True)
-    )
+def _with_usual_blocks(fill: Grid, grid: Grid, other_blocks: str) -> Fill:
+    """Another mark is a block only if it stands on every block of the puzzle."""
+    blocks = [cell for cell in grid.cells() if grid[cell] == BLOCK]
+    marks = {fill[cell] for cell in blocks}
+    is_other = len(marks) == 1 and marks <= set(other_blocks)
+    return fill.filled(dict.fromkeys(blocks, BLOCK)) if is_other else fill.rows

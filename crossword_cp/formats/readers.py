@@ -58,7 +58,7 @@ def _detect(text: str, extension: str, notes: list[str]) -> str:
         return "across"
     if re.match(r"\{|ipuz\s*\(|\[\s*[\[{\"]", start) or extension == ".ipuz":
         return "json" if '"fills"' in text and '"puzzle"' not in text else "ipuz"
-    words, drawing = p99.split(text)
+    words, _ = p99.split(text)
     lines = [line.strip() for line in text[:_MAX_GRID_TEXT].split("\n") if line.strip()]
     if _is_orca(lines):
         return "orca"
@@ -66,17 +66,16 @@ def _detect(text: str, extension: str, notes: list[str]) -> str:
         return "hackerrank"
     if extension in (".csv", ".tsv") and re.search("[,;\t]", text):
         return "tsv" if "\t" in text else "csv"
-    if words and _are_words(words):
+    tabs = {line.count("\t") for line in text[:_MAX_GRID_TEXT].strip("\n").split("\n")}
+    if words and _are_words(words) and (len(tabs) > 1 or tabs == {0}):
         return "p99"
     if re.search(r"[,;]|\S\t+\S|\t\t|\A\t\n|\n\t\n", text) or not lines:
         return "tsv" if "\t" in text else "csv"
-    if (
-        extension == ".dat"
-        and not words
-        and not re.search("[.#_]", drawing)
-        and len(set(map(len, lines))) > 1
-    ):
-        raise InputError("there is no grid after the words; a blank line must come between them")
+    if extension == ".dat" and not words and len(lines) > 1 and lines[0].isalnum():
+        raise InputError(
+            "a blank line must come between the words and the grid; "
+            "if this is all grid, give --format plain"
+        )
     return _detect_grid(lines, notes)
 
 
@@ -121,13 +120,16 @@ def _detect_grid(lines: list[str], notes: list[str]) -> str:
             "give --format plain if it is open, or --format dotted if it is a block"
         )
     letters = [mark for line in lines for mark in line if mark.isalnum()]
-    if letters and not has_blocks and not marks.isdisjoint("._-?"):
+    drawn = set(
+        "".join(lines if "-" in lines[-1] else lines[:-1]).upper()
+    )  # the last may be a word
+    if drawn == set("-X"):
+        raise InputError(
+            "X may be a block or a letter here; give --format hackerrank if it is a block, "
+            "or --format plain if it is a letter"
+        )
+    if not has_blocks and not marks.isdisjoint("._-?"):
         if set(letters) <= set("Xx") and len(letters) > 1:
-            if "-" in marks:
-                raise InputError(
-                    "X may be a block or a letter here; give --format hackerrank if it is a block, "
-                    "or --format plain if it is a letter"
-                )
             notes.append("each X is read as a given letter; write # for a block")
         elif "." in marks and _looks_finished(lines, len(letters)):
             raise InputError(

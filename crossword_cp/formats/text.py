@@ -25,8 +25,8 @@ _NO_MAJORITY = 0.4  # Western text has fewer accented letters than this, by far
 
 def decode(data: bytes, encoding: str | None, note: Note, *, normalise: bool = True) -> str:
     marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    chosen = marked or encoding
     try:
+        chosen = marked or (encoding and _unless_utf8(data, encoding, note))
         text = data.decode(chosen or "utf-8")
     except LookupError:
         raise InputError(f"--encoding: there is no text encoding named {encoding!r}") from None
@@ -46,6 +46,22 @@ def decode(data: bytes, encoding: str | None, note: Note, *, normalise: bool = T
         return text
     text = text.replace("\ufeff", "")
     return unicodedata.normalize("NFC", text) if normalise else text
+
+
+def _unless_utf8(data: bytes, encoding: str, note: Note) -> str:
+    """One --encoding covers all files, of which some may well be ASCII or UTF-8."""
+    name = codecs.lookup(encoding).name
+    try:
+        _require_text(data.decode())
+    except (UnicodeError, InputError):
+        return encoding
+    if data.isascii() or name.startswith("utf-8"):
+        return "utf-8"
+    if name.startswith(("cp125", "iso8859", "mac-", "utf-")):  # in these it is no coincidence
+        note(f"read as UTF-8, which it is, and not as {encoding}")
+        return "utf-8"
+    note(f"read as {encoding}, though it is also valid UTF-8")
+    return encoding
 
 
 def _require_text(text: str) -> None:

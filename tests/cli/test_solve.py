@@ -18,6 +18,7 @@ THREE = "AB\nCD\nEF\n\n..\n"
     ("arguments", "code", "stdout"),
     [
         (["p99-example"], 0, "\n".join([*EXAMPLE_FILL, ""])),
+        (["-", "-o", "-"], 0, "AB\n"),
         (["-", "--count"], 0, "3\n"),
         (["-", "--all"], 0, "AB\n\nCD\n\nEF\n"),
         (["-", "--max-fills", 2], 0, "AB\n\nCD\n"),
@@ -66,6 +67,20 @@ def test_what_is_written_passes_check(extension):
     assert cli("solve", "p99-example", "-o", f"fill.{extension}").returncode == 0
     assert load(f"fill.{extension}").grid.rows == tuple(EXAMPLE_FILL)
     assert cli("check", "p99-example", f"fill.{extension}").stdout == "valid, score 150\n"
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "name", "fill", "code"),
+    [
+        ("CAT\nCOW\nTOE\n\n...\n.#.\n.#.", "f.dat", "CAT\nCOW\nTOE\n\nCAT\nO#O\nW#E\n", 0),
+        ("---\nXX-\nXX-\nCAT;TOE", "f", "CAT\nXXO\nXXE\n", 0),
+        ("CAT\nTOE\n\n...\n##.\n##.", "f", "CAT\nXXO\nXXE\n", 4),
+        ("CAT\nTOE\n\n...\n##.\n##.", "f", "c a t\n. . o\n. . e\n", 0),
+        ("CAT\nTOE\n\n...\n##.\n##.", "f", "CAT\n  O\n  E\n\nCAT\n##O\n##E\n", 0),
+    ],
+)
+def test_check_reads_a_fill_by_the_puzzles_shape(puzzle, name, fill, code):
+    assert cli("check", write("p", puzzle), write(name, fill)).returncode == code
 
 
 def test_check_says_what_is_wrong():

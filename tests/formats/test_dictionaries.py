@@ -13,6 +13,7 @@ def scores_in(text, **flags):
     [
         "CAT;60\nICECREAM;50\n",
         "# a comment\ncat;60;a pet, or; not\n\nice-cream\n",
+        "rank,word,value,score\n1,cat,7,60\n2,icecream,8,50",
         "word,score\ncat,60\nice cream,50",
         'score,word\n60,cat\n50,"ice, cream"',
         "Word\tScore\r\ncat\t60\r\nice’cream\t\r\n",
@@ -28,6 +29,10 @@ def test_words_that_look_like_something_else_stay():
     assert list(scores_in("word\nscore\nNaN\n007\n")) == ["WORD", "SCORE", "NAN", "007"]
 
 
+def test_a_spreadsheet_of_one_column_may_have_a_heading():
+    assert load("open-3x3", words=write("w.csv", "Word\ncat\n")).words.listed == ("CAT",)
+
+
 def test_letters_are_never_deleted():
     text = "straße\ncafé\nØre\nहिंदी\n"
     assert list(scores_in(text)) == ["STRASSE", "CAFÉ", "ØRE", "हिंदी"]
@@ -39,7 +44,8 @@ def test_letters_are_never_deleted():
     [
         ("cat;60\ndog;high\n", "line 2: the score 'high'"),
         ("cat;60.5\n", "line 1: .*whole number"),
-        ("cat 60\ndog 50\n", "a space does not"),
+        ("emu\ncat 60\ndog 50\n", "line 2: a space does not"),
+        ("word,length,uses\ncat,3,90\n", "line 1: several columns"),
         ("cat;60\ndog;50\nemu,40\n", "line 3: .*mixes separators"),
         ("# nothing\n", "no words"),
         ("A\n" * 5_000_001, "5,000,000"),

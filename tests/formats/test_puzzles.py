@@ -36,6 +36,7 @@ def ipuz(**changes):
         ('"c";".";"."\n.;#;.\n.;.;.\n\n', GRID),
         ("C\t\t\n\t#\t\n\t\t\n", GRID),
         ("\t\t\n\t#\t\n\t\t\n", EMPTY),
+        ("c\t\t\n\t\t\n\t\tt\n", ("C..", "...", "..T")),
         ("sep=;\nC;;\n;#;\n;;", GRID),
         (ipuz(), EMPTY),
         (f"ipuz({ipuz(solution=[['c', 0, 0], [0, '#', 0], [0, 0, 0]])})", GRID),
@@ -94,6 +95,7 @@ def test_legacy_chinese_is_read_with_a_note_and_cyrillic_is_not_guessed():
         ("--.\n---\n", "--format dotted"),
         ("HEAR.\nEMBER\nABUSE\nRESIN\n.REND\n", "--format dotted"),
         ("--X\nX--\n", "--format hackerrank"),
+        ("XXX\n---\nCAT\n", "--format hackerrank"),
         (".. ..\n.....\n", "line 1: .*--format p99"),
         ("1 3\n.[AB].\n", r"line 2: .*\[AB\]"),
         ("3 3\n...\n...\n", "says 3 rows"),
@@ -123,6 +125,17 @@ def test_an_empty_edge_of_a_spreadsheet_is_never_silent():
     assert "the grid is 2 x 3" in load(write("g.csv", "C,,\n,#,\n")).notes[0]
     with pytest.raises(InputError, match=r"line 3: .*edge of the grid is empty"):
         load(write("g.csv", "C,.\n.,#\n,\n"))
+
+
+def test_a_dat_file_needs_its_blank_line():
+    with pytest.raises(InputError, match="a blank line must come"):
+        load(write("p.dat", "CAT\nTOE\n...\n##.\n##.\n"))
+
+
+@pytest.mark.parametrize(("encoding", "grid"), [("cp1252", "Ü..."), ("utf-16-le", "....")])
+def test_the_dictionarys_encoding_is_not_forced_on_the_grid(encoding, grid):
+    puzzle = load(write("g", grid), words=write("w", "über\n".encode(encoding)), encoding=encoding)
+    assert (puzzle.grid.rows, puzzle.words.listed) == ((grid,), ("ÜBER",))
 
 
 def test_a_file_past_the_size_limit():
