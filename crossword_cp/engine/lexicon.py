@@ -39,7 +39,7 @@ class Lexicon:
         for number, spelling in enumerate(spellings):
             tick()
             rows = s.letters[s.group_letters[number] : s.group_letters[number + 1]]
-            rows.shape = (-1, s.group_width[number])
+            rows = rows.reshape(-1, s.group_width[number])
             rows[:, : s.group_lanes[number]] = self.alphabet.encode(spelling)
         order = np.concatenate([np.zeros(0, np.int64), *groups])
         s.score = scores[order]
