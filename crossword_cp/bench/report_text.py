@@ -1,6 +1,5 @@
 """A report for a terminal, Markdown, LaTeX or a spreadsheet."""
 
-import re
 import textwrap
 
 from crossword_cp.bench.report import Report
@@ -46,5 +45,5 @@ def _heading(title: str, style: str) -> str:
 
 def _command(command: str, style: str) -> str:
     if style in LATEX:
-        return f"\\texttt{{{re.sub('--', '-{}-', escape(command, style))}}}"
+        return f"\\texttt{{{escape(command, style)}}}"
     return f"    {printable(command)}"  # in Markdown, a code block

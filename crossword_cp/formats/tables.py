@@ -23,7 +23,10 @@ _LATEX_MEANING = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "'": r"\textquotesingle{}",
 }
+_LATEX_LIGATURE = re.compile(r"([-,])(?=\1)")  # or `--seed` would be set with one long dash
 
 Value = str | int | float | None
 
@@ -48,7 +51,7 @@ def escape(text: str, style: str) -> str:
         text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         return re.sub(r"[\\`*|\[\]~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
     if style in LATEX:
-        return text.translate(str.maketrans(_LATEX_MEANING))
+        return _LATEX_LIGATURE.sub(r"\1{}", text.translate(str.maketrans(_LATEX_MEANING)))
     if style in SPREADSHEET and (
         re.match(r"\s*[-=+@]", text) or re.fullmatch(r"[\d.eE/:-]+", text)
     ):

@@ -10,6 +10,7 @@ from crossword_cp import Result
 from crossword_cp.bench.records import Record, Stored
 from crossword_cp.bench.report import Report
 from crossword_cp.bench.statistics import geometric_ratio
+from crossword_cp.formats.tables import escape
 from tests.support import ROOT, cli, program, write
 
 NAMES = ["15.10", "<b>", "a|b", "=1+1", "$x_1$ & <script>"]
@@ -127,6 +128,12 @@ def test_names_stay_text(odd_names):
     assert all(text in latex for text in (r"a\textbar{}b", r"\$x\_1\$ \& \textless{}script"))
     instances = {row["instance"] for row in csv.DictReader(io.StringIO(sheet))}
     assert instances == {"'15.10", "<b>", "a|b", "'=1+1", NAMES[-1]}
+
+
+def test_latex_joins_no_characters_into_others():
+    assert escape("---a,,!`''", "latex") == (
+        r"-{}-{}-a,{},!\textasciigrave{}\textquotesingle{}\textquotesingle{}"
+    )
 
 
 def test_the_page_in_a_browser(odd_names):
