@@ -116,12 +116,12 @@ def solve_crossword(words: Iterable[str], grid: P99Grid) -> P99Fill | None:
 
     Returns rows of letter-or-None, or None if there is no fill.
     """
-    return _solve_p99("backtrack", list(words), grid)
+    return _solve_p99("backtrack", list(words), list(grid))
 
 
 def solve_crossword_forward(words: Iterable[str], grid: P99Grid) -> P99Fill | None:
     """P-99's second method. It finds the same fill as `solve_crossword`."""
-    return _solve_p99("forward", list(words), grid)
+    return _solve_p99("forward", list(words), list(grid))
 
 
 def _solve_p99(backend: str, words: list[str], grid: P99Grid) -> P99Fill | None:

@@ -53,3 +53,8 @@ def test_from_export_to_a_checked_fill():
     assert json.loads(cli("check", "p99-example", "-", "--json", stdin=decoded.stdout).stdout)[
         "valid"
     ]
+
+
+def test_an_answer_with_no_model_is_bad_input():
+    done = cli("export", "p99-example", "--to", "dimacs", "--decode", "-", stdin="s SATISFIABLE\n")
+    assert (done.returncode, "no values" in done.stderr) == (2, True)

@@ -7,6 +7,7 @@ import click
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.drawing import draw
 from crossword_cp.formats.loader import Inputs, Loader
+from crossword_cp.formats.prose import as_plain
 from crossword_cp.formats.tables import Table, printable, render_table
 
 
@@ -23,8 +24,8 @@ def command(source: str, inputs: Inputs, as_json: bool, style: str) -> int:
     words = Counter(map(len, puzzle.words.listed))
     facts = {
         "format": loaded.format,
-        "title": puzzle.presentation.title,
-        "author": puzzle.presentation.author,
+        "title": as_plain(puzzle.presentation).title,
+        "author": as_plain(puzzle.presentation).author,
         "rows": grid.height,
         "columns": grid.width,
         "sites": len(puzzle.sites),

@@ -91,6 +91,8 @@ def read_answer(output: str) -> set[int] | None:
     if not re.search(r"^(s )?SAT(ISFIABLE)?\s*$", output, re.MULTILINE):
         raise InputError("the solver's output says neither SATISFIABLE nor UNSATISFIABLE")
     values = " ".join(re.findall(r"^v? *([-\d][-\d ]*)$", output, re.MULTILINE)).split()
+    if not values:
+        raise InputError("the solver's output says SATISFIABLE, but has no values of variables")
     return {int(value) for value in values if value.isdigit() and len(value) < 20}
 
 

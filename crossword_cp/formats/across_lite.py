@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from crossword_cp.formats.document import Document
 from crossword_cp.formats.letters import is_letter, upper
+from crossword_cp.formats.prose import as_plain
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Grid, Site, require_size
 from crossword_cp.model.puzzle import Clue, Presentation, Puzzle
@@ -13,6 +15,10 @@ from crossword_cp.model.puzzle import Clue, Presentation, Puzzle
 MAGIC = b"ACROSS&DOWN\0"
 TEXT_MAGIC = "<ACROSS PUZZLE"
 _CIRCLED = 0x80
+# Only these names, since a clue such as <i>Ulysses</i> has the shape of a tag too.
+_SECTION = re.compile(
+    r"^[ \t]*<(TITLE|AUTHOR|COPYRIGHT|SIZE|GRID|REBUS|ACROSS|DOWN|NOTEPAD)>[ \t]*$", re.MULTILINE
+)
 
 
 def _clue_order(grid: Grid) -> list[Site]:
@@ -34,17 +40,36 @@ def read_puz(data: bytes) -> Document:
     document = _document(source, source.solution, rebuses, circled)
     if source.is_solution_locked():
         document.unusable_letters = "the file is locked, so its letters are scrambled"
-    _attach_clues(
-        document, source, dict(zip(_clue_order(document.grid), source.clues, strict=False))
-    )
+    if source.solution_state == puz.SolutionState.NotProvided:
+        document.grid, document.unusable_letters = document.grid.cleared(), None
+        document.notes.append("the file says that it has no solution, so its grid is read as empty")
+    _attach_clues(document, source, _paired(document, _clue_order(document.grid), source.clues))
+    texts = [source.title, source.author, source.copyright, source.notes, *source.clues]
+    if source.encoding == puz.ENCODING and re.search("[\x80-\x9f]", "".join(texts)):
+        document.presentation = replace(document.presentation, text_form="windows-1252")
     return document
+
+
+def _paired(
+    document: Document, sites: list[Site], clues: list[str], kind: str = "sites"
+) -> dict[Site, str]:
+    """Only their order ties clues to sites, so one too many or too few would misplace the rest."""
+    if len(clues) == len(sites):
+        return dict(zip(sites, clues, strict=True))
+    if any(clues):
+        document.notes.append(f"{len(sites)} {kind}, but {len(clues)} clues: ignored")
+    return {}
 
 
 def read_across_text(text: str) -> Document:
     import puz
 
+    parts = _SECTION.split(text)
+    sections = {
+        name: "\n".join(line.strip() for line in body.split("\n"))
+        for name, body in zip(parts[1::2], parts[2::2], strict=True)
+    }
     try:
-        sections = puz.text_file_as_dict(text)
         size = re.fullmatch(r"(\d{1,9})\s*[xX]\s*(\d{1,9})", sections["SIZE"].strip())
         rows = sections["GRID"].split()
     except KeyError as error:
@@ -60,21 +85,15 @@ def read_across_text(text: str) -> Document:
         sections.get(name, "").strip() for name in ("TITLE", "AUTHOR", "COPYRIGHT", "NOTEPAD")
     )
     cells, extras = "".join(rows), sections.get("REBUS", "")
-    meanings = dict(re.findall(r"^\s*(\S):([^:\n]+):", extras, re.MULTILINE))
+    meanings = dict(re.findall(r"(?:^|; *)(\S):([^:\n]+):", extras, re.MULTILINE))
     rebuses = {at: meanings[mark] for at, mark in enumerate(cells) if mark in meanings}
     circled = [at for at, mark in enumerate(cells) if mark.islower() and "MARK;" in extras]
     document = _document(source, cells, rebuses, circled)
     clues: dict[Site, str] = {}
     for direction in ("across", "down"):
         sites = [site for site in _clue_order(document.grid) if site.direction == direction]
-        lines = [line.strip() for line in sections.get(direction.upper(), "").split("\n")]
-        written = [line for line in lines if line]
-        if len(written) == len(sites):
-            clues.update(zip(sites, written, strict=True))
-        elif written:
-            document.notes.append(
-                f"{len(sites)} {direction} sites, but {len(written)} clues: ignored"
-            )
+        written = [line for line in sections.get(direction.upper(), "").split("\n") if line]
+        clues |= _paired(document, sites, written, f"{direction} sites")
     _attach_clues(document, source, clues)
     return document
 
@@ -128,6 +147,8 @@ def write_puz(puzzle: Puzzle, rows: tuple[str, ...]) -> bytes:
     import puz
 
     grid, shown = puzzle.grid, puzzle.presentation
+    if shown.text_form == "html":
+        shown = as_plain(shown)
     if beyond := [letter for letter in "".join(rows) if ord(letter) > 0xFF]:
         raise InputError(f"a .puz file cannot hold the letter {beyond[0]}; use .ipuz")
     if shown.voids:

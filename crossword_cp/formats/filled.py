@@ -1,5 +1,7 @@
 """Filled grids handed in for checking. The puzzle's own shape settles what a mark means."""
 
+import re
+
 from crossword_cp.formats import p99
 from crossword_cp.formats.across_lite import MAGIC
 from crossword_cp.formats.files import naming, read_bytes
@@ -12,6 +14,7 @@ from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Fill, Grid
 
 _ALWAYS_BLOCKS = str.maketrans(dict.fromkeys(" +■█", BLOCK))
+_MINIZINC_RULE = re.compile(r"^(-{10}|={10})$", re.MULTILINE)  # after each fill, and the last
 
 
 def read_filled(source: str, grid: Grid, inputs: Inputs, puzzle_format: str = "") -> list[Fill]:
@@ -23,7 +26,7 @@ def read_filled(source: str, grid: Grid, inputs: Inputs, puzzle_format: str = ""
         else:
             blocks = OPEN + "X" * (puzzle_format == "hackerrank")
             has_words = source.lower().endswith(".dat") and p99.split(text)[0]
-            fills = [] if has_words else _typed_fills(text, grid, blocks)
+            fills = [] if has_words else _typed_fills(_MINIZINC_RULE.sub("", text), grid, blocks)
             fills = fills or [_fill_in_document(data, source, inputs)]
     return [tuple(upper(row, fold_accents=inputs.fold_accents) for row in fill) for fill in fills]
 
@@ -44,7 +47,7 @@ def _typed_fills(text: str, grid: Grid, other_blocks: str) -> list[Fill]:
     """Bare rows, if the text is nothing else: one fill, or several with blank lines between."""
     is_one = len(content_lines(text)) == grid.height
     fills = []
-    for part in [text] if is_one else p99.BLANK_LINE.split(text):
+    for part in [text] if is_one else filter(str.strip, p99.BLANK_LINE.split(text)):
         rows = [line.rstrip() for line in content_lines(part)]
         if all(len(row.split()) == len("".join(row.split())) == grid.width for row in rows):
             rows = ["".join(row.split()) for row in rows]

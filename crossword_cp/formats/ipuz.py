@@ -2,16 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from crossword_cp.formats.across_lite import unusable_cell
 from crossword_cp.formats.document import Document
+from crossword_cp.formats.ipuz_clues import read_clues
 from crossword_cp.formats.json_text import parse_json
 from crossword_cp.formats.letters import is_letter, upper
+from crossword_cp.formats.prose import as_html
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Grid, Site, require_size
-from crossword_cp.model.puzzle import Clue, Presentation, Puzzle
+from crossword_cp.model.puzzle import Presentation, Puzzle
 
 _TEXTS = ("title", "author", "copyright", "notes")
 
@@ -51,6 +52,8 @@ class _Reader:
             cell: _member(item, "cell", self.empty) for cell, item in self.layout.items()
         }
         self.problems: list[str] = []
+        self.notes: list[str] = []
+        self.strays: list[str] = []
 
     def _table(self, key: str) -> dict[Cell, Any]:
         rows = self.data[key]
@@ -69,22 +72,32 @@ class _Reader:
             not text or text == str(self.labels[cell]) for cell, text in written.items()
         ):
             written = {}
+        if any(text.isdecimal() for text in written.values()):
+            zeros = {cell: "0" for cell in written if self.solution.get(cell) == "0" != self.block}
+            self.notes += ['"0" is read as a digit, since other answers are digits'] * bool(zeros)
+            written |= zeros
         rows = tuple(
             "".join(self._mark(cell, written.get(cell, "")) for cell in row) for row in cells
         )
         grid = Grid(rows, self._bars("R", "L", (0, 1), rows), self._bars("B", "T", (1, 0), rows))
+        if self.strays:
+            self.notes.append(
+                f'letters of "solution" where "puzzle" has no cell are ignored: '
+                f"{len(self.strays)}, the first at {self.strays[0]}"
+            )
         title, author, rights, notes = (str(self.data.get(key) or "") for key in _TEXTS)
         presentation = Presentation(
             title,
             author,
             rights,
             notes,
-            dict(self._clues(grid)),
+            read_clues(self.data.get("clues"), grid, self.labels, self.notes.append),
             voids=frozenset(cell for cell in grid.cells() if self.labels.get(cell) is None),
             circles=frozenset(c for c in self.layout if self._style(c).get("shapebg") == "circle"),
+            text_form="html",
         )
         problem = self.problems[0] if self.problems else None
-        return Document(grid, presentation=presentation, unusable_letters=problem)
+        return Document(grid, None, presentation, self.notes, problem)
 
     def _written(self, cell: Cell) -> str:
         item = self.solution.get(cell)
@@ -102,6 +115,12 @@ class _Reader:
     def _mark(self, cell: Cell, written: str) -> str:
         label = self.labels.get(cell)
         answer = _member(self.solution.get(cell), "value", None)
+        place = f"row {cell[0] + 1}, column {cell[1] + 1}"
+        has_letter = isinstance(answer, str) and answer.isalpha() and answer != self.block
+        if label == "." and label not in (self.block, self.empty) and not has_letter:
+            raise InputError(f'"puzzle" has a dot at {place}: declare it as "block" or as "empty"')
+        if label is None and has_letter:
+            self.strays.append(place)
         if label is None or self.block in (str(label), str(answer)):
             return BLOCK
         letter = upper(written)
@@ -131,17 +150,6 @@ class _Reader:
                     found.add((row, col))
         return frozenset(found)
 
-    def _clues(self, grid: Grid) -> Iterator[tuple[tuple[Direction, Cell], Clue]]:
-        sites = {(site.direction, str(self.labels[site.cells[0]])): site for site in grid.sites}
-        lists = self.data.get("clues")
-        for heading, clues in lists.items() if isinstance(lists, dict) else ():
-            direction = heading.partition(":")[0].lower()
-            for clue in clues if isinstance(clues, list) else ():
-                pair = [clue.get("number"), clue.get("clue")] if isinstance(clue, dict) else clue
-                number, text = pair[:2] if isinstance(pair, list) and len(pair) > 1 else ("", "")
-                if text and (site := sites.get((direction, str(number)))):
-                    yield (site.direction, site.cells[0]), Clue(str(text), site.read(grid.rows))
-
 
 def _member(item: Any, key: str, default: Any) -> Any:
     """A cell is either a bare value or an object that holds it."""
@@ -149,7 +157,7 @@ def _member(item: Any, key: str, default: Any) -> Any:
 
 
 def write_ipuz(puzzle: Puzzle, rows: tuple[str, ...]) -> str:
-    grid, shown, numbers = puzzle.grid, puzzle.presentation, puzzle.grid.numbers
+    grid, shown, numbers = puzzle.grid, as_html(puzzle.presentation), puzzle.grid.numbers
 
     def layout(cell: Cell) -> Any:
         if grid[cell] == BLOCK:

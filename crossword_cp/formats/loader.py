@@ -17,7 +17,7 @@ from crossword_cp.formats.files import STANDARD_INPUT, naming, read_bytes, shown
 from crossword_cp.formats.letters import upper
 from crossword_cp.formats.readers import read_document
 from crossword_cp.model.errors import InputError
-from crossword_cp.model.grid import OPEN, Grid
+from crossword_cp.model.grid import BLOCK, OPEN, Grid
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.words import DEFAULT_SCORE, Words
 
@@ -68,6 +68,8 @@ class Loader:
                 require_small_alphabet(own.words)
                 words = _filtered(own, name, replace(inputs, keep_repeats=True), notes)
                 word_source = "the puzzle's own list"
+        if len(grid.givens) > 3 and set("".join(grid.rows)) <= {"X", BLOCK}:
+            notes.append(f"{name}: every cell is X; if that stands for no solution, give --clear")
         if lone := grid.lone_cells:
             row, col = lone[0]
             notes.append(

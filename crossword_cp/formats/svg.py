@@ -3,6 +3,7 @@
 import re
 from html import escape
 
+from crossword_cp.formats.prose import as_plain
 from crossword_cp.model.grid import BLOCK, OPEN
 from crossword_cp.model.puzzle import Puzzle
 
@@ -11,7 +12,7 @@ MARGIN = 2
 
 
 def write_svg(puzzle: Puzzle, rows: tuple[str, ...]) -> str:
-    grid, shown, numbers = puzzle.grid, puzzle.presentation, puzzle.grid.numbers
+    grid, shown, numbers = puzzle.grid, as_plain(puzzle.presentation), puzzle.grid.numbers
     width, height = grid.width * SIDE + 2 * MARGIN, grid.height * SIDE + 2 * MARGIN
     title = re.sub("[\0-\x1f\ufffe\uffff]", " ", shown.title or "Crossword")
     shapes, bars, texts = [], [], []

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid, Site
 from crossword_cp.model.limits import MAX_ALPHABET
 from crossword_cp.model.words import Words
+
+TextForm = Literal["plain", "html", "windows-1252"]
 
 
 class Clue(NamedTuple):
@@ -26,6 +28,7 @@ class Presentation:
     clues: Mapping[tuple[Direction, Cell], Clue] = field(default_factory=dict)
     voids: frozenset[Cell] = frozenset()  # blocks that lie outside a shaped grid
     circles: frozenset[Cell] = frozenset()
+    text_form: TextForm = "plain"  # texts stay as the file had them, so that a copy loses nothing
 
     def clue(self, site: Site, rows: Fill) -> str:
         """The site's clue, unless `rows` changes the entry that it was written for."""
@@ -47,8 +50,7 @@ class Puzzle:
     @staticmethod
     def of(rows: Iterable[str], words: Iterable[str], *, allow_reuse: bool = False) -> "Puzzle":
         """From rows of `#`, `.` and letters, and an own list. Strings are taken as they are."""
-        if isinstance(rows, str) or isinstance(words, str):
-            raise InputError("the rows and the words are each a list of strings, not one string")
+        rows, words = _strings(rows, "rows"), _strings(words, "words")
         puzzle = Puzzle(Grid.of(rows), Words.of(words), allow_reuse)
         for word in puzzle.words.scores:
             if BLOCK in word or OPEN in word:
@@ -75,3 +77,14 @@ class Puzzle:
         for site, word in zip(self.sites, placed, strict=True):
             letters.update(zip(site.cells, word, strict=True))
         return self.grid.filled(letters)
+
+
+def _strings(items: Iterable[str], name: str) -> list[str]:
+    would_lose_scores = isinstance(items, Mapping) and any(items.values())
+    if would_lose_scores or isinstance(items, str) or not isinstance(items, Iterable):
+        raise InputError(f"the {name} are a list of strings, not of type {type(items).__name__}")
+    listed = list(items)
+    for item in listed:
+        if not isinstance(item, str):
+            raise InputError(f"each of the {name} is a string, and {item!r:.40} is not")
+    return listed

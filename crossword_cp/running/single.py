@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from numbers import Integral, Real
 from typing import TYPE_CHECKING
 
 from crossword_cp.model.errors import InputError
@@ -21,6 +22,11 @@ WorkerSource = Callable[[BackendSpec], AbstractContextManager["Worker"]]
 
 def check_request(request: Request) -> None:
     limit = request.time_limit
+    numbers = [request.seed, request.threads, request.max_fills or 0, request.memory_limit or 0]
+    if not all(isinstance(number, Integral) for number in numbers):
+        raise InputError("seed, threads, max_fills and memory_limit take whole numbers")
+    if not isinstance(limit, Real | None):
+        raise InputError("the time limit is a number of seconds")
     problems = {
         "the time limit must be a positive number": limit is not None and not 0 < limit < math.inf,
         "the memory limit must be positive": request.memory_limit is not None

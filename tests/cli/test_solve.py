@@ -77,6 +77,7 @@ def test_what_is_written_passes_check(extension):
         ("CAT\nTOE\n\n...\n##.\n##.", "f", "CAT\nXXO\nXXE\n", 4),
         ("CAT\nTOE\n\n...\n##.\n##.", "f", "c a t\n. . o\n. . e\n", 0),
         ("CAT\nTOE\n\n...\n##.\n##.", "f", "CAT\n  O\n  E\n\nCAT\n##O\n##E\n", 0),
+        ("AB\nCD\n\n..", "minizinc.out", "AB\n----------\nCD\n----------\n==========\n", 0),
     ],
 )
 def test_check_reads_a_fill_by_the_puzzles_shape(puzzle, name, fill, code):

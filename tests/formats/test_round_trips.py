@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from crossword_cp import InputError, Puzzle, load
 from crossword_cp.formats.p99 import write_p99
+from crossword_cp.formats.prose import as_plain
 from crossword_cp.formats.readers import read_document
 from crossword_cp.formats.writers import render
 from crossword_cp.model.grid import Grid
@@ -43,7 +44,7 @@ def published(grid, text):
 def test_a_published_puzzle_survives(name, letters, choices, text):
     puzzle = published(choices.draw(grids(letters)), text)
     document = reread(name, puzzle, puzzle.grid.rows)
-    assert (document.grid, document.presentation) == (puzzle.grid, puzzle.presentation)
+    assert (document.grid, as_plain(document.presentation)) == (puzzle.grid, puzzle.presentation)
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.dat"])
