@@ -18,6 +18,10 @@ from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Run, UnsupportedError, WrongAnswerError
 
 SECONDS_PER = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, "ns": 1e-9}
+# Python, Java and Node exit with 1 when they crash, which many programs also use for "no fill".
+_STACK_TRACE = re.compile(
+    r"^(Traceback \(most recent|Exception in thread |[A-Z]\w+Error: |\s+at \S.*:\d+)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -80,11 +84,10 @@ class Program(Backend):
         exit_code, output, errors = self._execute()
         said = f"{output}\n{errors}"
         if timing := re.search(definition.seconds_pattern or "(?!)", said):
-            unit = SECONDS_PER[timing.groupdict().get("unit") or "s"]
-            run.build_seconds = max(0.0, run.elapsed() - float(timing[1]) * unit)
-        if exit_code == definition.no_fill_exit or re.search(
-            definition.no_fill_pattern or "(?!)", said
-        ):
+            run.build_seconds = max(0.0, run.elapsed() - _seconds(timing))
+        if exit_code == definition.no_fill_exit and not _STACK_TRACE.search(errors):
+            return
+        if re.search(definition.no_fill_pattern or "(?!)", said):
             return
         if exit_code:
             said = " ".join(errors[:2000].split())
@@ -97,10 +100,10 @@ class Program(Backend):
             for fill in OUTPUT_READERS[definition.output](output, self.puzzle):
                 count += 1
                 yield fill
-        if not count:
+        claimed = re.search(definition.count_pattern or "(?!)", said)
+        if not count and not (claimed and int(claimed[1]) == 0):
             raise RuntimeError(f"the program printed no fill: {said[:200].strip()!r}")
         if definition.count_pattern:
-            claimed = re.search(definition.count_pattern, said)
             if claimed is None:
                 raise RuntimeError("the program did not say that its search was exhausted")
             if int(claimed[1]) < count or (run.request.task == "all" and int(claimed[1]) > count):
@@ -151,3 +154,11 @@ class Program(Backend):
         finally:
             process.kill()
             waiter.join()
+
+
+def _seconds(timing: re.Match[str]) -> float:
+    try:
+        return float(timing[1]) * SECONDS_PER[timing.groupdict().get("unit") or "s"]
+    except (KeyError, ValueError, TypeError):
+        cause = f"seconds_pattern matches {timing[0]!r}, which is no time in"
+        raise RuntimeError(f"{cause} {', '.join(SECONDS_PER)}") from None

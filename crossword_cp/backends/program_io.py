@@ -44,9 +44,16 @@ def _read_grids(output: str, puzzle: Puzzle) -> Iterator[Fill]:
     """Each run of lines that has the grid's shape is a fill. Other lines are chatter."""
     grid, lone = puzzle.grid, _lone_cells(puzzle)
     has_lower_case = any(word != word.upper() for word in puzzle.words.scores)
+    marks = {BLOCK, OPEN, *"".join(puzzle.words.scores)}
+
+    def is_row(line: str) -> bool:
+        is_prose = not has_lower_case and re.fullmatch(r"[A-Z][a-z]+\.+", line)
+        is_letters = all(mark in marks or mark.isalnum() for mark in line)
+        return len(line) == grid.width and is_letters and not is_prose
+
     rows: list[str] = []
     for line in map(str.strip, output.splitlines()):
-        if len(line) != grid.width or " " in line:
+        if not is_row(line):
             rows = []
             continue
         rows.append(line if has_lower_case else line.upper())

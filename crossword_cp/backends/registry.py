@@ -14,7 +14,7 @@ class Entry:
     optimises: bool = False
     one_search: bool = False  # the same one, whatever the task
     punctual: bool = True  # honours a deadline and Ctrl-C without a process of its own
-    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the default first
     package: str = "crossword-cp"
 
 

@@ -36,12 +36,13 @@ def cross_check(manifest: dict[str, Any], records: Sequence[Record]) -> list[Dis
     best_fills: dict[tuple[Any, ...], Record] = {}
     for record in sorted((r for r in records if r.result.fills), key=lambda r: r.result.score or 0):
         best_fills[problem(record.instance)] = record
+    identities = {name: about.get("identity", name) for name, about in manifest["backends"].items()}
     disagreements = []
     for name, runs in by_instance(records).items():
         instance, witness = manifest["instances"][name], best_fills.get(problem(name))
         elsewhere = [_as_witness(witness)] if witness else []
         results = list(map(_as_witness, runs))
-        judgement = judge(results, instance["task"], instance["expect"], elsewhere)
+        judgement = judge(results, instance["task"], instance["expect"], elsewhere, identities)
         for record, verdict in zip(runs, judgement.verdicts, strict=True):
             record.verdict = verdict
         for message, positions in judgement.complaints.items():

@@ -50,6 +50,7 @@ class Plan:
             "backends": {
                 spec.name: {
                     "version": backend_version(spec),
+                    "identity": spec.identity,
                     "arguments": reproduce.backend_arguments(spec),
                 }
                 for spec in suite.backends

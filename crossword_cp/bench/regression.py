@@ -11,6 +11,15 @@ JITTER_SECONDS = 0.02  # added to both sides of a ratio, so that a hiccup in a t
 INSTANCE_FACTOR = 1.5
 FEW_PAIRS_FACTOR = 2.5  # with one or two repeats, luck does not average out
 SUITE_FACTOR = 1.3
+NEAR_LIMIT_FACTOR = 1.2  # a run that came this close to the limit may miss it by chance
+SCORE_TOLERANCE = 0.05  # for a best fill that is not proved, which depends on the machine's speed
+_SETTINGS = {
+    "grid_hash": "grid",
+    "words_hash": "words",
+    "threads": "threads",
+    "time_limit": "time limit",
+    "memory_limit": "memory limit",
+}
 
 Pairs = list[tuple[Record, Record]]  # new and old
 
@@ -32,14 +41,13 @@ def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
             groups[record.backend, record.instance].append((record, earlier[record.key]))
     timings = Timings(new, clock), Timings(old, clock)
     ratios: dict[str, list[list[float]]] = defaultdict(list)
-    changed = {}
+    changed: dict[str, dict[str, None]] = defaultdict(dict)
     for (backend, name), pairs in groups.items():
         comparison.compared += len(pairs)
-        if any(
-            ours[name][key] != theirs[name][key] for key in ("grid_hash", "words_hash", "threads")
-        ):
-            changed[name] = True
-        if change := _changed_answer(pairs):
+        for key, setting in _SETTINGS.items():
+            if ours[name].get(key) != theirs[name].get(key):
+                changed[setting][name] = None
+        if change := _changed_answer(pairs) or _worse_unproved_best(pairs):
             comparison.regressions.append(f"{name}: {backend} {change}")
             continue
         slowdowns = [ratio for pair in pairs if (ratio := _slowdown(pair, timings)) is not None]
@@ -48,14 +56,21 @@ def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
         if slowdowns and min(slowdowns) > factor:
             slower = f"at least {three_digits(min(slowdowns))} times slower in every repeat"
             comparison.regressions.append(f"{name}: {backend} is {slower}")
+        elif all(before.is_decided and not now.is_decided for now, before in pairs):
+            if min(slowdowns) > NEAR_LIMIT_FACTOR:
+                comparison.regressions.append(f"{name}: {backend} no longer finishes")
+            else:
+                comparison.notes.append(
+                    f"{name}: {backend} no longer finishes, but it had needed about this long"
+                )
     for backend, by_instance in ratios.items():
         overall = geometric_ratio(by_instance)
         if overall and overall.pairs >= 5 and (overall.low or 0) > SUITE_FACTOR:
             slower = f"{three_digits(overall.value)} times slower over {overall.pairs} runs"
             comparison.regressions.append(f"{backend} is {slower}")
-    comparison.notes += [
-        f"{name}: the grid, the words or the threads have changed" for name in changed
-    ]
+    for setting, (first, *others) in changed.items():
+        more = f" and {len(others)} more" if others else ""
+        comparison.notes.append(f"the folders differ in the {setting} of {first}{more}")
     if unmatched := len(new.records) + len(old.records) - 2 * comparison.compared:
         comparison.notes.append(f"{unmatched} runs are in only one of the folders")
     if any(one.host != other.host for pairs in groups.values() for one, other in pairs):
@@ -90,6 +105,18 @@ def _changed_answer(pairs: Pairs) -> str | None:
             return f"now ends with {new.result.status}, and said {_answer(old)}"
         if old.result.fills and new.result.status == "unsolvable":
             return "now says no fill, and had found one"
+    return None
+
+
+def _worse_unproved_best(pairs: Pairs) -> str | None:
+    before = [old.result.score for _, old in pairs if old.result.score is not None]
+    now = [new.result.score for new, _ in pairs if new.result.score is not None]
+    if pairs[0][0].task != "best" or len(before) < len(pairs):
+        return None
+    if not now:
+        return "no longer finds a fill"
+    if max(now) < min(before) - SCORE_TOLERANCE * abs(min(before)):
+        return f"now scores at most {max(now)}, and scored at least {min(before)}"
     return None
 
 

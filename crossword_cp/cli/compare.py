@@ -57,7 +57,7 @@ def command(source: str, inputs: Inputs, names: tuple[str, ...], **flags: Any) -
                     results.append(worker.run(puzzle, request, progress))
         except KeyboardInterrupt:
             was_interrupted = True
-    judgement = judge(results, task, expect)
+    judgement = judge(results, task, expect, identities={s.name: s.identity for s in specs})
     if flags["as_json"]:
         pairs = zip(results, judgement.verdicts, strict=True)
         objects = [{**result.to_json(), "verdict": verdict} for result, verdict in pairs]

@@ -37,6 +37,15 @@ class BackendSpec:
     path: str = ""
     payload: bytes = b""  # a file's source or a pickled function, so that it can travel
     definition: "Definition | None" = None  # of a program; `path` is then the file that declares it
+    neighbours: str = ""  # a digest of the modules beside a file that it imports
+
+    @property
+    def identity(self) -> str:
+        """The same for two spellings of one backend, which are no witnesses to each other."""
+        known = BUILT_IN[self.target].options if self.kind == "built-in" else {}
+        chosen = [f"{k}={v}" for k, v in self.options.items() if (v,) != known.get(k, ())[:1]]
+        name = f"{Path(self.path).resolve()}:{self.target}" if self.kind == "file" else self.target
+        return ",".join([name, *sorted(chosen)])
 
     @property
     def punctual(self) -> bool:
@@ -68,11 +77,15 @@ def resolve(
         raise InputError(f"backend {name!r}: options are written NAME,KEY=VALUE")
     options = dict(setting.split("=", 1) for setting in settings)
     if is_file:
+        from crossword_cp.running.neighbours import neighbours_digest
+
         path = (folder / f"{file}.py").absolute()
         try:
-            return BackendSpec(name, "file", target, options, str(path), path.read_bytes())
+            source = path.read_bytes()
         except OSError as error:
             raise InputError(f"cannot read the backend: {error.strerror}", str(path)) from None
+        neighbours = neighbours_digest(path, source)
+        return BackendSpec(name, "file", target, options, str(path), source, neighbours=neighbours)
     if target in BUILT_IN:
         _check_options(name, options, BUILT_IN[target].options)
         return BackendSpec(name, "built-in", target, options)

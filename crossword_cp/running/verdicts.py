@@ -1,6 +1,6 @@
 """Cross-checking what several runs claim about one puzzle and task."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -42,9 +42,13 @@ def judge(
     task: Task,
     expect: Expectation = None,
     elsewhere: Sequence[Result] = (),
+    identities: Mapping[str, str] | None = None,
 ) -> Judgement:
-    """`elsewhere` holds results of other tasks on the same puzzle; their fills refute too."""
-    panel = _Panel(results, task, expect, elsewhere)
+    """`elsewhere` holds results of other tasks on the same puzzle; their fills refute too.
+
+    `identities` tells which names are spellings of one backend.
+    """
+    panel = _Panel(results, task, expect, elsewhere, identities or {})
     judgement = Judgement()
     for position, result in enumerate(results):
         verdict, complaint = panel.assess(result)
@@ -63,8 +67,9 @@ class _Panel:
         task: Task,
         expect: Expectation,
         elsewhere: Sequence[Result],
+        identities: Mapping[str, str],
     ) -> None:
-        self.task = task
+        self.task, self.identities = task, identities
         with_fill = [result for result in (*results, *elsewhere) if result.fills]
         self.best = max(with_fill, key=lambda result: result.score or 0, default=None)
         self.expect = "unsolvable" if task == "count" and expect == 0 else expect
@@ -126,7 +131,8 @@ class _Panel:
             return "none", None
         claim = self._claim(result)
         expected = self.expect == ("unsolvable" if claim is None else claim)
-        return "confirmed" if expected or len(self.witnesses[claim]) > 1 else "unconfirmed", None
+        distinct = {self.identities.get(name, name) for name in self.witnesses[claim]}
+        return "confirmed" if expected or len(distinct) > 1 else "unconfirmed", None
 
     def _dispute(self, result: Result) -> str | None:
         if self.task != "count" or isinstance(self.expect, int):

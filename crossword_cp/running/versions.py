@@ -52,7 +52,8 @@ def backend_version(spec: BackendSpec) -> str:
         files = [Path(word) for words in commands for word in words if _is_small_file(word)]
         parts = [repr(replace(program, file="")).encode(), *map(Path.read_bytes, files)]
         return f"program {digest(parts)[:12]}"
-    return f"source {digest([spec.payload])[:12]}"
+    imports = f", imports {spec.neighbours[:12]}" if spec.neighbours else ""
+    return f"source {digest([spec.payload])[:12]}{imports}"
 
 
 def _is_small_file(name: str) -> bool:

@@ -1,5 +1,6 @@
 """A whole validation: case after case, until each solver has failed or there are enough."""
 
+import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -7,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import count
 
+from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_SEED
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Request
@@ -22,6 +24,7 @@ from crossword_cp.validate.witness import Witness, is_tiny, search_space
 
 DEFAULT_SECONDS = 50
 DEFAULT_CASES = 5_000
+DEFAULT_SHRINKING_SECONDS = 45
 WASTED_SHARE = 0.35  # of a default run, on cases that a solver cannot finish
 
 
@@ -71,6 +74,8 @@ class Campaign:
         on_progress: Callable[[float | None, str], None] = lambda _share, _detail: None,
     ) -> None:
         require_features(settings.skipped)
+        if settings.cases is not None and not (type(settings.cases) is int and settings.cases > 0):
+            raise InputError("the number of cases must be a whole number, and at least 1")
         check_request(Request(seed=settings.seed))
         limits = Request(
             "first", None, settings.time_limit, settings.memory_limit, 0, settings.threads
@@ -89,6 +94,11 @@ class Campaign:
         with ExitStack() as stack:
             for witness in (self.reference, *self.subjects):
                 stack.enter_context(witness.worker).start(self.listener)
+            if self.reference.spec.identity in (s.spec.identity for s in self.subjects):
+                self.listener.on_note(
+                    f"{self.reference.spec.name} is its own reference, so most fills that it "
+                    "misses will go unseen; choose another with --against"
+                )
             started, settings, outcome = time.monotonic(), self.settings, self.outcome
             for number in count(1):
                 puzzle = only or make_case(settings.seed, number, settings.skipped)
@@ -149,5 +159,6 @@ class Campaign:
                 (subject, self.reference),
                 self.settings.skipped,
                 lambda: self.on_progress(None, "shrinking"),
+                math.inf if self.settings.cases else DEFAULT_SHRINKING_SECONDS,
             ).reduce()
             findings[-1].case = number

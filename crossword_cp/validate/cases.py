@@ -29,6 +29,7 @@ class _Draft:
     decoys: int = 0  # of any length that a site has
     list_size: int = 0  # the words of one length are made up to this many
     tops_up_all: bool = False  # or those of every length
+    buries_fill: bool = False  # given letters leave few fills, and the planted words come last
 
 
 class _Maker:
@@ -59,6 +60,13 @@ class _Maker:
         size = self.chance.choice([32, 64, 64, 128, 128, 256]) + self.chance.randint(-1, 2)
         return _Draft(self.shape(5, 3), self.letters(8, 12, 16), list_size=size)
 
+    def buried_fill(self) -> _Draft:
+        """For solvers that look at only so many words."""
+        size = self.chance.choice([70, 140, 270, 270, 530, 1_050])
+        return _Draft(
+            self.shape(6, 2), self.letters(16), list_size=size, tops_up_all=True, buries_fill=True
+        )
+
     def large_alphabet(self) -> _Draft:
         size = self.chance.choice([32, 32, 32, 64, 64, 64, 128, 256]) + self.chance.randint(-1, 3)
         return _Draft(self.shape(5, 4), MANY_LETTERS[:size], decoys=self.chance.randint(0, 9))
@@ -68,7 +76,8 @@ class _Maker:
         return _Draft(shapes.comb(self.chance, length), self.letters(2, 3, 8), decoys=3)
 
     def many_sites(self) -> _Draft:
-        return _Draft(shapes.dense(self.chance, self.chance.randint(6, 15)), self.letters(12, 16))
+        side = self.chance.choice([self.chance.randint(6, 12), 13, 15])
+        return _Draft(shapes.dense(self.chance, side), self.letters(12, 16))
 
     def many_words(self) -> _Draft:
         """Near the size at which chance fills begin to appear, where search is hardest."""
@@ -107,6 +116,8 @@ class _Maker:
             given = dict(
                 chance.sample(list(planted.items()), min(len(planted), chance.randint(1, 3)))
             )
+        if draft.buries_fill and "given-letters" not in self.skipped:
+            given = dict(chance.sample(list(planted.items()), len(planted) // 2))
         if (
             shape.sites
             and "given-letters" not in self.skipped
@@ -181,16 +192,18 @@ class _Maker:
             words = list(dict.fromkeys(words))
         words = words or [random_word(lengths[0])]
         # The planted words are sometimes last, where a set that is too narrow loses them.
-        return words[::-1] if chance.random() < 0.3 else chance.sample(words, len(words))
+        is_last = draft.buries_fill or chance.random() < 0.3
+        return words[::-1] if is_last else chance.sample(words, len(words))
 
     def _allowed(self, word: str) -> bool:
         return "palindromes" not in self.skipped or word != word[::-1]
 
 
 _KINDS: dict[Callable[[_Maker], _Draft], int] = {
-    _Maker.tiny: 38,
-    _Maker.small: 34,
-    _Maker.long_list: 9,
+    _Maker.tiny: 37,
+    _Maker.small: 33,
+    _Maker.long_list: 8,
+    _Maker.buried_fill: 3,
     _Maker.large_alphabet: 8,
     _Maker.long_sites: 4,
     _Maker.many_sites: 4,

@@ -1,12 +1,21 @@
 """From a finding to the smallest puzzle that shows it, confirmed in a fresh process."""
 
+import contextlib
+import time
 from collections.abc import Callable, Collection
 
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.validate.cases import make_case
 from crossword_cp.validate.features import avoids
 from crossword_cp.validate.shrink import shrink
 from crossword_cp.validate.trial import Finding, Standing, Trial
-from crossword_cp.validate.witness import Witness
+from crossword_cp.validate.witness import Witness, is_tiny
+
+SHORTCUT_CASES = 600
+
+
+class _OutOfTimeError(Exception):
+    pass
 
 
 class Reducer:
@@ -16,11 +25,19 @@ class Reducer:
         witnesses: tuple[Witness, Witness],
         skipped: Collection[str],
         on_step: Callable[[], None],
+        seconds: float,
     ) -> None:
         self.finding, self.skipped, self.on_step = finding, skipped, on_step
         self.subject, self.reference = witnesses
+        self.seconds = seconds
+        self.is_cut_short = False
 
     def reduce(self) -> Finding:
+        finding = self._reduce()
+        finding.is_cut_short = self.is_cut_short
+        return finding
+
+    def _reduce(self) -> Finding:
         original = self.finding
         if original.relation:  # one of its two answers is wrong in itself, which is simpler to show
             variant = self._trial(original.puzzle).variant(original.relation)
@@ -60,11 +77,23 @@ class Reducer:
         return None
 
     def _shrink(self, *, afresh: bool) -> Puzzle:
+        deadline = time.monotonic() + self.seconds
+
         def still_fails(puzzle: Puzzle) -> bool:
             self.on_step()
+            if time.monotonic() > deadline:
+                self.is_cut_short = True
+                raise _OutOfTimeError
             is_allowed = avoids(puzzle, self.skipped)
             found = self._again(puzzle, afresh=afresh, hurried=True) if is_allowed else None
             self.finding = found or self.finding
             return found is not None
 
-        return shrink(self.finding.puzzle, still_fails, lambda _puzzle: self.finding.fill)
+        self.is_cut_short = False
+        with contextlib.suppress(_OutOfTimeError):
+            start = self.finding.puzzle
+            if not is_tiny(start):  # a large case shrinks slowly, and may get stuck on the way
+                cases = (make_case(0, number, self.skipped) for number in range(SHORTCUT_CASES))
+                start = next(filter(still_fails, filter(is_tiny, cases)), start)
+            return shrink(start, still_fails, lambda _puzzle: self.finding.fill)
+        return self.finding.puzzle

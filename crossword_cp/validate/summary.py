@@ -36,6 +36,8 @@ def describe_finding(finding: Finding) -> str:
         lines.append(
             "This puzzle alone did not fail again: look for state kept between calls, or chance."
         )
+    if finding.is_cut_short:
+        lines.append("Shrinking ran out of time. With a number of cases, it has no limit.")
     if finding.command:
         lines += [f"saved as {finding.file}; to reproduce:", f"    {finding.command}"]
     return "\n".join(lines)
@@ -97,6 +99,7 @@ def outcome_json(outcome: Outcome) -> dict[str, Any]:
                 "summary": finding.summary,
                 "grid": finding.puzzle.grid.rows,
                 "words": finding.puzzle.words.listed,
+                "cut_short": finding.is_cut_short,
                 "statements": finding.statements,
                 "file": finding.file and str(finding.file),
                 "command": finding.command,

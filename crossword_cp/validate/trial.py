@@ -33,6 +33,7 @@ class Finding:
     relation: str | None = None
     case: int | None = None
     needs_history: bool = False  # it does not fail in a process that has seen no other puzzle
+    is_cut_short: bool = False  # shrinking ran out of time
     file: Path | None = None
     command: str | None = None
 

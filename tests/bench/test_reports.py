@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from crossword_cp import Result
 from crossword_cp.bench.records import Record, Stored
+from crossword_cp.bench.regression import compare_folders
 from crossword_cp.bench.report import Report
 from crossword_cp.bench.statistics import geometric_ratio
 from crossword_cp.formats.tables import escape
@@ -80,6 +81,33 @@ def test_against_an_older_folder(times, count, regression):
     report.compare_with(folder_of({"a": [1, 1, 0.001]}))
     found = report.comparison.regressions
     assert (regression in found[0] and report.agree is False) if regression else not found
+
+
+@pytest.mark.parametrize(("seconds", "is_regression"), [(7, True), (9.5, False)])
+def test_a_run_that_no_longer_finishes(seconds, is_regression):
+    comparison = compare_folders(folder_of({"a": [None]}), folder_of({"a": [seconds]}), "total")
+    [line] = comparison.regressions if is_regression else comparison.notes
+    assert ("no longer finishes" in line, bool(comparison.regressions)) == (True, is_regression)
+
+
+@pytest.mark.parametrize(("score", "regressions"), [(97, 0), (120, 0), (90, 1), (None, 1)])
+def test_a_best_fill_that_got_worse(score, regressions):
+    def folder(score):
+        stored = folder_of({"a": [None]})
+        [record] = stored.records
+        record.task = "best"
+        if score:
+            record.result = Result("solved", "a", [["AB"]], 1, False, score)
+        return stored
+
+    assert len(compare_folders(folder(score), folder(100), "total").regressions) == regressions
+
+
+def test_a_changed_limit_is_noted():
+    old = folder_of({"a": [1, 1]})
+    old.manifest["instances"]["1"]["time_limit"] = 5
+    notes = compare_folders(folder_of({"a": [1, 1]}), old, "total").notes
+    assert notes == ["the folders differ in the time limit of 1"]
 
 
 def test_a_folder_of_format_version_one_opens():

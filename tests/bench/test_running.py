@@ -127,3 +127,20 @@ def test_without_out_a_finished_folder_is_left_alone():
     suite(repeats=1)
     assert [cli("bench", "s.toml").returncode for _ in range(2)] == [0, 0]
     assert sorted(path.name for path in Path("results").iterdir()) == ["s", "s-2"]
+
+
+def test_another_spelling_is_no_second_witness():
+    write("mine.py", "def f(rows, words):\n    return None")
+    suite(["mine.py:f", "./mine.py:f"], repeats=1)
+    assert cli(*BENCH).returncode == 3
+
+
+def test_a_change_in_what_a_file_imports_is_refused():
+    write("mine.py", "from parts import f")
+    write("parts/__init__.py", "from helper import f")
+    write("helper.py", "def f(rows, words):\n    return words[:1]")
+    suite(["mine.py:f"], repeats=1)
+    assert cli(*BENCH).returncode == 0
+    write("helper.py", "def f(rows, words):\n    return None")
+    done = cli(*BENCH)
+    assert (done.returncode, "the version of mine.py:f" in done.stderr) == (2, True)

@@ -19,6 +19,8 @@ def test_all_five_by_default():
     [
         (["no-fill-crossing", "--backend", "forward", "--backend", "native"], 0),
         (["no-fill-crossing", "--backend", "forward"], 3),
+        (["no-fill-crossing", "--backend=cpsat", "--backend=cpsat,encoding=booleans"], 3),
+        (["no-fill-crossing", "--backend=cpsat", "--backend=cpsat,encoding=table"], 0),
         (["no-fill-crossing", "--backend", "forward", "--expect", "unsolvable"], 0),
         (["open-7x7", "--backend", "forward", "--time-limit", 0.1], 3),
         (["p99-example", "--best"], 0),

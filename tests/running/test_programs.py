@@ -2,8 +2,10 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
+
 from crossword_cp import load, solve
-from tests.support import cli, program, records, write
+from tests.support import cli, program, records, shell, write
 
 
 def test_qxw_fills_and_refutes():
@@ -40,3 +42,22 @@ def test_declared_programs_are_checked_and_get_no_shell():
         "denier": ("unsolvable", "wrong"),
     }
     assert not Path("x").exists()
+
+
+@pytest.mark.parametrize(
+    ("code", "setting", "status", "message"),
+    [
+        ("import nowhere", "no_fill_exit = 1", "error", "nowhere"),
+        ("exit('no luck')", "no_fill_exit = 1", "unsolvable", ""),
+        ("print('-----', 'HELLO', 'Done.', sep=chr(10))", "", "solved", ""),
+        ("print('0 fills')", "count_pattern = '(.) fills'", "unsolvable", ""),
+        ("print('1 min')", "seconds_pattern = '(1) (?P<unit>.*)'", "error", "no time in s, ms"),
+    ],
+)
+def test_what_a_program_says(code, setting, status, message):
+    command = json.dumps([sys.executable, "-c", code])
+    write("s.toml", f"[program.p]\ncommand = {command}\ncount_command = {command}\n{setting}")
+    puzzle = write("p.dat", "HELLO\n\n.....\n")
+    done = shell(f"crossword-cp solve {puzzle} --count --json --programs s.toml --backend p")
+    result = json.loads(done.stdout)
+    assert (result["status"], message in (result.get("message") or "")) == (status, True)

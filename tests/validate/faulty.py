@@ -20,6 +20,8 @@ def _sites(rows, fault):
             if len(run) >= shortest and (cell or fault != "drops-edge-sites"):
                 found.append(run)
             run = []
+    if fault == "keys-sites-by-start":
+        return list({(site[0], len(site)): site for site in found}.values())
     if fault == "trusts-given-sites":
         return [site for site in found if any(rows[r][c] == "." for r, c in site)]
     return found
@@ -30,6 +32,9 @@ def _usable(words, fault):
         return list(dict.fromkeys(words))
     if fault == "word-mask-of-64":
         return [w for n, w in enumerate(words) if sum(len(v) == len(w) for v in words[:n]) < 64]
+    if fault == "indexes-words-by-byte":
+        seen = Counter()
+        return [w for w in words if seen.update([len(w)]) or seen[len(w)] <= 256]
     if fault == "letter-mask-of-32":
         letters = sorted(set("".join(words)))[:32]
         return [word for word in words if set(word) <= set(letters)]

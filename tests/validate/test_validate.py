@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from crossword_cp import assert_valid_solver, load, solve
+from crossword_cp import InputError, assert_valid_solver, load, solve
+from crossword_cp.validate import campaign
 from crossword_cp.validate.cases import make_case
 from crossword_cp.validate.features import FEATURES, features_of
 from tests.support import ROOT, cli, shell, write
@@ -19,6 +20,8 @@ FAULTS = {
     "trusts-given-sites": (2, 1),
     "merges-repeats": (6, 3),
     "word-mask-of-64": (4, 65),
+    "indexes-words-by-byte": (6, 257),
+    "keys-sites-by-start": (3, 2),
     "letter-mask-of-32": (4, 20),
     "measures-bytes": (2, 1),
     "crashes-without-sites": (1, 1),
@@ -29,7 +32,7 @@ FAULTS = {
     "never-backtracks": (4, 3),
     "reuses-words": (6, 2),
     "keeps-words-used": (6, 4),
-    "erases-crossings": (6, 4),
+    "erases-crossings": (6, 5),
 }
 
 
@@ -98,6 +101,22 @@ def test_as_an_assertion_with_and_without_skip():
     assert_valid_solver(backend, cases=150, skip=["repeated-words"])
     with pytest.raises(AssertionError, match="misses the fill"):
         assert_valid_solver(backend)
+
+
+def test_shrinking_says_when_it_was_cut_short(monkeypatch):
+    monkeypatch.setattr(campaign, "DEFAULT_SHRINKING_SECONDS", -1)
+    with pytest.raises(AssertionError, match="Shrinking ran out of time"):
+        assert_valid_solver(f"{FAULTY}:solve,fault=reuses-words")
+
+
+@pytest.mark.parametrize("cases", [0, -5, 2.5])
+def test_the_number_of_cases_is_checked(cases):
+    with pytest.raises(InputError, match="number of cases"):
+        assert_valid_solver("forward", cases=cases)
+
+
+def test_a_backend_as_its_own_reference_draws_a_note():
+    assert "its own reference" in cli("validate", "--backend", "cpsat", "--cases", 1).stderr
 
 
 def test_cases_cover_every_feature_and_about_half_have_a_fill():
