@@ -58,7 +58,7 @@ class Searcher:
         s.allocate(s.sites, "outlook", "blame", "failed_at", "match", "next_holder")
         s.match[:] = -1
         s.allocate(s.sites + 1, "queue")
-        s.allocate(s.groups, "placed")
+        s.allocate(s.groups, "placed", "contested")
         s.uses_left = self.network.uses.copy()
         s.allocate(RADIX * int(s.group_lanes.max(initial=0)), "terms")
         nodes = s.sites + int((s.group_words * s.scarce).max(initial=0)) + 1

@@ -119,6 +119,7 @@ class State:
     blame: F64  # [site]: decaying count of the failures it caused
     bump: float
     failed_at: I64  # [site]: the number of failures when it last caused one
+    contested: U8  # [group]: its sites have been seen to run out of words for their crossings
     guide: U32  # [cell's lane]: a letter to try first, or 0
     tallies: F32  # scratch: [side][letter]
     shortlist: I32

@@ -10,6 +10,7 @@ from crossword_cp.engine.state import BITSET, RADIX, State
 UNCROSSED = 1e18  # a cell of one site constrains nothing else, so it goes last
 WORTH_TALLYING = 8_000  # below this cost, a subtree is smaller than the work of choosing well
 SAMPLED_WORDS = 2_000
+FEW_WORDS = 128
 
 
 @inline
@@ -67,6 +68,17 @@ def reach(s: State, site: int) -> float:
 
 
 @inline
+def must_claim_word(s: State, site: int) -> bool:
+    """Its crossings are settled, and later sites must not count on the few words that fit them."""
+    if not s.contested[s.site_group[site]] or s.size[site] > FEW_WORDS:
+        return False
+    is_settled = True
+    for lane in range(s.site_lane[site], s.site_lane[site + 1]):
+        is_settled &= (s.twin[lane] < 0) | (popcount(s.allowed[lane]) < 2)
+    return is_settled
+
+
+@inline
 def draw_up_shortlist(s: State) -> int:
     """The open cells with the smallest domains for their reach, best first. Returns how many."""
     room, listed = length(s.shortlist), 0
@@ -77,6 +89,8 @@ def draw_up_shortlist(s: State) -> int:
         site, twin = s.lane_site[lane], s.twin[lane]
         other = s.lane_site[twin] if twin >= 0 else site
         cost = s.size[site] * (s.size[other] if twin >= 0 else UNCROSSED)
+        if twin < 0 and must_claim_word(s, site):
+            cost = 0.0
         cost /= reach(s, site) * reach(s, other)
         if listed == room and cost >= s.shortlist_cost[room - 1]:
             continue

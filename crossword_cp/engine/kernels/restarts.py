@@ -16,6 +16,9 @@ def note_failure(s: State) -> None:
     s.failures += 1
     if not s.exhaustive:
         s.bump *= FORGETTING  # cheaper than letting all earlier blame decay
+        if s.depth and s.twin[s.frame_lane[s.depth - 1]] < 0:
+            # A letter that crosses nothing can fail only by taking a word that another site needs.
+            s.contested[s.site_group[s.lane_site[s.frame_lane[s.depth - 1]]]] = 1
     if s.bump > 1e6:
         for site in range(s.sites):
             s.blame[site] = max(s.blame[site] / s.bump, LEAST_BLAME)
