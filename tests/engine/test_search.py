@@ -78,3 +78,9 @@ def test_compiling_is_announced_and_a_damaged_cache_is_not_loaded(monkeypatch, t
     machine_code.prepare(said.append)
     assert "compiling" in said[0]
     assert machine_code._cached_code() == code
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sites_of_a_lattice_do_not_all_count_on_the_same_few_words(seed):
+    result = solve(load("british-51", min_score=45), "native", seed=seed)
+    assert (result.status, result.stats["failures"] < 1_000) == ("solved", True)
