@@ -126,7 +126,7 @@ def threads() -> None:
 
     gains, ceilings = [], []
     with ThreadPoolExecutor(2) as pool:
-        for puzzle in ["steps-7x7", "open-6x6", "corners-6x6"] * 3:
+        for puzzle in ["steps-7x7", "open-6x6", "corners-6x6"] * 10:
             alone = seconds(puzzle)
             gains.append(alone / seconds(puzzle, 2))
             ceilings.append(2 * alone / mean(pool.map(seconds, [puzzle] * 2)))

@@ -67,6 +67,8 @@ def _explore(parts: list[Part], run: Run, *, listing: bool) -> Iterator[U8]:
             if outcome == EXHAUSTED:
                 part.left = 0.0
                 idle.append(part)
+                for other in parts:
+                    other.searcher.hurry()  # so that it shares its work at once
             else:
                 while idle and _split(part, idle[-1]):
                     helper = idle.pop()

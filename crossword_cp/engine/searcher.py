@@ -6,7 +6,7 @@ import numpy as np
 
 from crossword_cp.engine.lexicon import aligned_blocks
 from crossword_cp.engine.machine_code import call
-from crossword_cp.engine.network import ANY_LETTER, Network
+from crossword_cp.engine.network import Network
 from crossword_cp.engine.state import (
     ASSUME,
     CRAMPED,
@@ -118,6 +118,10 @@ class Searcher:
             self._make_room()
         return outcome
 
+    def hurry(self) -> None:
+        """End the current slice early. For another thread to call."""
+        self.state.budget = 0
+
     def take_fills(self) -> U8:
         s = self.state
         held, s.fills_held = s.fills_held, 0
@@ -147,8 +151,9 @@ class Searcher:
         return done
 
     def give_away(self, masks: U32) -> tuple[U32, float] | None:
-        """Split off half of the untried letters nearest the root.
+        """Split off one untried letter nearest the root.
 
+        Given several, the taker would branch on another cell first, and its tree would grow.
         `masks` is what this search assumed. Returns the same for the part given away, and its
         share of this search's tree.
         """
@@ -159,9 +164,8 @@ class Searcher:
             untried = s.frame_untried.item(frame)
             share /= s.frame_letters.item(frame).bit_count()
             if untried:
-                letters = [1 << letter for letter in range(RADIX) if untried >> letter & 1][::2]
-                part[cell] = sum(letters)
-                s.frame_untried[frame] = untried & ~sum(letters) & ANY_LETTER
-                return part, share * len(letters)
+                part[cell] = letter = untried & -untried
+                s.frame_untried[frame] = untried ^ letter
+                return part, share
             part[cell] = s.frame_chosen[frame]
         return None
