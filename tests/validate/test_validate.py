@@ -20,7 +20,6 @@ FAULTS = {
     "trusts-given-sites": (2, 1),
     "merges-repeats": (6, 3),
     "word-mask-of-64": (4, 65),
-    "indexes-words-by-byte": (6, 257),
     "keys-sites-by-start": (3, 2),
     "letter-mask-of-32": (4, 20),
     "measures-bytes": (2, 1),
@@ -53,6 +52,14 @@ def test_a_default_run_catches_and_shrinks(fault):
     assert (list(saved.grid.rows), list(saved.words.listed)) == (finding["grid"], finding["words"])
     if finding["kind"] != "hang":
         assert shell(Path(finding["file"]).with_suffix(".sh").read_text()).returncode == 4
+
+
+def test_a_fill_at_the_end_of_a_long_list_is_asked_for():
+    # With a number of cases, so that the long shrinking does not race a clock.
+    code, outcome = validate(
+        "--backend", f"{FAULTY}:solve,fault=indexes-words-by-byte", "--cases", 500
+    )
+    assert (code, len(outcome["findings"][0]["words"])) == (4, 257)
 
 
 def test_state_kept_between_calls_is_caught_and_reproduced():
