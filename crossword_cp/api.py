@@ -116,15 +116,16 @@ def solve_crossword(words: Iterable[str], grid: P99Grid) -> P99Fill | None:
 
     Returns rows of letter-or-None, or None if there is no fill.
     """
-    return _solve_p99("backtrack", list(words), list(grid))
+    return _solve_p99("backtrack", words, grid)
 
 
 def solve_crossword_forward(words: Iterable[str], grid: P99Grid) -> P99Fill | None:
     """P-99's second method. It finds the same fill as `solve_crossword`."""
-    return _solve_p99("forward", list(words), list(grid))
+    return _solve_p99("forward", words, grid)
 
 
-def _solve_p99(backend: str, words: list[str], grid: P99Grid) -> P99Fill | None:
+def _solve_p99(backend: str, words: Iterable[str], grid: P99Grid) -> P99Fill | None:
+    words, grid = list(words), list(grid)  # each is read more than once
     for row in grid:
         for cell in row:
             if not isinstance(cell, bool) and not (isinstance(cell, str) and len(cell) == 1):

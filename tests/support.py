@@ -14,6 +14,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("CROSSWORD_CP_DATA", ROOT.parent / "shared" / "data"))
+UNRULY = ROOT / "tests" / "running" / "unruly.py"
 COMMAND = [sys.executable, "-m", "crossword_cp"]
 SOLVERS = ["backtrack", "forward", "native", "constraint", "cpsat"]
 EXAMPLE_FILL = ["##P##", "##O##", "ALPHA", "##P#R", "##Y#E", "####S"]

@@ -83,24 +83,20 @@ class Program(Backend):
         definition, run = self.definition, self.run
         exit_code, output, errors = self._execute()
         said = f"{output}\n{errors}"
-        if timing := re.search(definition.seconds_pattern or "(?!)", said):
+        if timing := _find(definition.seconds_pattern, said):
             run.build_seconds = max(0.0, run.elapsed() - _seconds(timing))
         if exit_code == definition.no_fill_exit and not _STACK_TRACE.search(errors):
             return
-        if re.search(definition.no_fill_pattern or "(?!)", said):
+        if _find(definition.no_fill_pattern, said):
             return
         if exit_code:
-            said = " ".join(errors[:2000].split())
-            said = (
-                said if len(said) <= 300 else f"{said[:150]} ... {' '.join(errors[-150:].split())}"
-            )
-            raise RuntimeError(f"the program exited with {exit_code}: {said}")
+            raise RuntimeError(f"the program exited with {exit_code}: {_abridged(errors)}")
         count = 0
         with run.off_the_clock():  # the program is done; the rest is our reading and checking
             for fill in OUTPUT_READERS[definition.output](output, self.puzzle):
                 count += 1
                 yield fill
-        claimed = re.search(definition.count_pattern or "(?!)", said)
+        claimed = _find(definition.count_pattern, said)
         if not count and not (claimed and int(claimed[1]) == 0):
             raise RuntimeError(f"the program printed no fill: {said[:200].strip()!r}")
         if definition.count_pattern:
@@ -154,6 +150,15 @@ class Program(Backend):
         finally:
             process.kill()
             waiter.join()
+
+
+def _find(pattern: str | None, text: str) -> re.Match[str] | None:
+    return re.search(pattern, text) if pattern else None
+
+
+def _abridged(errors: str) -> str:
+    start = " ".join(errors[:2000].split())
+    return start if len(start) <= 300 else f"{start[:150]} ... {' '.join(errors[-150:].split())}"
 
 
 def _seconds(timing: re.Match[str]) -> float:

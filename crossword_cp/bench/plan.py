@@ -12,8 +12,9 @@ from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Request
 from crossword_cp.model.words import Words
 from crossword_cp.running import reproduce
+from crossword_cp.running.digest import digest
 from crossword_cp.running.spec import BackendSpec
-from crossword_cp.running.versions import backend_version, digest
+from crossword_cp.running.versions import backend_version
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,20 @@ _INSTANCE_KEYS = {
     *("task", "expect", "time_limit", "memory_limit", "threads", "allow_reuse", "arguments"),
     *("grid", "grid_hash", "bars_right", "bars_below", "words", "words_hash", "words_from"),
 }
+_MEASURED = {
+    "grid_hash": "grid",
+    "words_hash": "words",
+    "allow_reuse": "reuse",
+    "task": "task",
+    "time_limit": "time limit",
+    "memory_limit": "memory limit",
+    "threads": "threads",
+}
+
+
+def changed_settings(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
+    """In what two manifests' entries for an instance differ, of all that bears on its runs."""
+    return [what for key, what in _MEASURED.items() if one[key] != other[key]]
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from crossword_cp.bench.records import Record, Stored
+from crossword_cp.bench.records import Record, Stored, changed_settings
 from crossword_cp.bench.statistics import Clock, Timings, geometric_ratio
 from crossword_cp.formats.tables import three_digits
 
@@ -13,13 +13,6 @@ FEW_PAIRS_FACTOR = 2.5  # with one or two repeats, luck does not average out
 SUITE_FACTOR = 1.3
 NEAR_LIMIT_FACTOR = 1.2  # a run that came this close to the limit may miss it by chance
 SCORE_TOLERANCE = 0.05  # for a best fill that is not proved, which depends on the machine's speed
-_SETTINGS = {
-    "grid_hash": "grid",
-    "words_hash": "words",
-    "threads": "threads",
-    "time_limit": "time limit",
-    "memory_limit": "memory limit",
-}
 
 Pairs = list[tuple[Record, Record]]  # new and old
 
@@ -44,9 +37,8 @@ def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
     changed: dict[str, dict[str, None]] = defaultdict(dict)
     for (backend, name), pairs in groups.items():
         comparison.compared += len(pairs)
-        for key, setting in _SETTINGS.items():
-            if ours[name].get(key) != theirs[name].get(key):
-                changed[setting][name] = None
+        for setting in changed_settings(ours[name], theirs[name]):
+            changed[setting][name] = None
         if change := _changed_answer(pairs) or _worse_unproved_best(pairs):
             comparison.regressions.append(f"{name}: {backend} {change}")
             continue

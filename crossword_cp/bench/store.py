@@ -8,19 +8,9 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from crossword_cp.bench.records import MANIFEST, RUNS, Record, Stored, read_folder
+from crossword_cp.bench.records import MANIFEST, RUNS, Record, Stored, changed_settings, read_folder
 from crossword_cp.formats.files import make_folder, replacing, write_atomically
 from crossword_cp.model.errors import InputError
-
-_MEASURED = {
-    "grid_hash": "grid",
-    "words_hash": "words",
-    "allow_reuse": "reuse",
-    "task": "task",
-    "time_limit": "time limit",
-    "memory_limit": "memory limit",
-    "threads": "threads",
-}
 
 
 def changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
@@ -34,9 +24,7 @@ def changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
             found.append(f"the version of {name}")
     for name, instance in old["instances"].items():
         if other := new["instances"].get(name):
-            found += [
-                f"the {what} of {name}" for k, what in _MEASURED.items() if instance[k] != other[k]
-            ]
+            found += [f"the {what} of {name}" for what in changed_settings(instance, other)]
         else:
             found.append(f"the instance {name} is gone")
     return found

@@ -22,10 +22,11 @@ def command(source: str, inputs: Inputs, as_json: bool, style: str) -> int:
     puzzle, grid = loaded.puzzle, loaded.puzzle.grid
     sites = Counter(site.length for site in puzzle.sites)
     words = Counter(map(len, puzzle.words.listed))
+    shown = as_plain(puzzle.presentation)
     facts = {
         "format": loaded.format,
-        "title": as_plain(puzzle.presentation).title,
-        "author": as_plain(puzzle.presentation).author,
+        "title": shown.title,
+        "author": shown.author,
         "rows": grid.height,
         "columns": grid.width,
         "sites": len(puzzle.sites),

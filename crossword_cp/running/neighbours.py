@@ -2,24 +2,24 @@
 
 import ast
 import contextlib
-import hashlib
 import warnings
 from pathlib import Path
+
+from crossword_cp.running.digest import digest
 
 
 def neighbours_digest(path: Path, source: bytes) -> str:
     """Empty if it imports none. A package counts whole."""
     found: dict[Path, bytes] = {}
-    waiting = [source]
-    while waiting:
-        for name in _imported(waiting.pop()):
-            for file in [path.with_name(f"{name}.py"), *path.with_name(name).rglob("*.py")]:
-                if file not in found:
-                    with contextlib.suppress(OSError):
-                        found[file] = file.read_bytes()
-                        waiting.append(found[file])
-    digests = (hashlib.sha256(found[file]).digest() for file in sorted(found))
-    return hashlib.sha256(b"".join(digests)).hexdigest() if found else ""
+    names, searched = _imported(source), set[str]()
+    while unsearched := names - searched:
+        name = unsearched.pop()
+        searched.add(name)
+        for file in [path.with_name(f"{name}.py"), *path.with_name(name).rglob("*.py")]:
+            with contextlib.suppress(OSError):
+                found[file] = file.read_bytes()
+                names |= _imported(found[file])
+    return digest(found[file] for file in sorted(found)) if found else ""
 
 
 def _imported(source: bytes) -> set[str]:

@@ -1,13 +1,12 @@
 """What exactly a backend is, so that runs of different ones are never mixed."""
 
-import hashlib
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 from crossword_cp.backends.registry import BUILT_IN
+from crossword_cp.running.digest import digest
 from crossword_cp.running.spec import BackendSpec, plugins
 from crossword_cp.version import __version__
 
@@ -20,13 +19,6 @@ def package_version(name: str) -> str | None:
         return __version__ if name == "crossword-cp" else metadata.version(name)
     except metadata.PackageNotFoundError:
         return None
-
-
-def digest(parts: Iterable[bytes]) -> str:
-    total = hashlib.sha256()
-    for part in parts:
-        total.update(hashlib.sha256(part).digest())
-    return total.hexdigest()
 
 
 @cache

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection
 
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.run import OutOfTimeError
 from crossword_cp.validate.cases import make_case
 from crossword_cp.validate.features import avoids
 from crossword_cp.validate.shrink import shrink
@@ -12,10 +13,6 @@ from crossword_cp.validate.trial import Finding, Standing, Trial
 from crossword_cp.validate.witness import Witness, is_tiny
 
 SHORTCUT_CASES = 600
-
-
-class _OutOfTimeError(Exception):
-    pass
 
 
 class Reducer:
@@ -83,14 +80,14 @@ class Reducer:
             self.on_step()
             if time.monotonic() > deadline:
                 self.is_cut_short = True
-                raise _OutOfTimeError
+                raise OutOfTimeError
             is_allowed = avoids(puzzle, self.skipped)
             found = self._again(puzzle, afresh=afresh, hurried=True) if is_allowed else None
             self.finding = found or self.finding
             return found is not None
 
         self.is_cut_short = False
-        with contextlib.suppress(_OutOfTimeError):
+        with contextlib.suppress(OutOfTimeError):
             start = self.finding.puzzle
             if not is_tiny(start):  # a large case shrinks slowly, and may get stuck on the way
                 cases = (make_case(0, number, self.skipped) for number in range(SHORTCUT_CASES))

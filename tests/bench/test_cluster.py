@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support import ROOT, is_gone, records, start, wait_until, write
+from tests.support import UNRULY, is_gone, records, start, wait_until, write
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -35,7 +35,7 @@ def hosts():
 
 def test_a_killed_worker_loses_and_doubles_no_run():
     inputs = [
-        write("mine.py", (ROOT / "tests/running/unruly.py").read_text()),
+        write("mine.py", UNRULY.read_text()),
         write("p.dat", "AB\n\n..\n"),
         write(
             "s.toml",

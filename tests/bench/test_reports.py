@@ -22,7 +22,7 @@ def folder_of(times, hosts=None, count=1):
     """`times` has a list for each backend: its seconds on each instance, or None for a timeout."""
     size = len(next(iter(times.values())))
     settings = {"task": "count", "expect": None, "time_limit": 10, "threads": 1, "arguments": []}
-    settings |= {"words_hash": "", "allow_reuse": False}
+    settings |= {"words_hash": "", "allow_reuse": False, "memory_limit": None}
     manifest = {
         "suite": "s",
         "repeats": 1,

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from tests.support import COMMAND, ROOT, cli, records, shell, start, wait_until, write
+from tests.support import COMMAND, UNRULY, cli, records, shell, start, wait_until, write
 
-UNRULY = ROOT / "tests" / "running" / "unruly.py"
 BENCH = ["bench", "s.toml", "--out", "o"]
 
 

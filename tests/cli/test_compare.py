@@ -2,9 +2,7 @@ import json
 
 import pytest
 
-from tests.support import ROOT, SOLVERS, cli, shell, write
-
-UNRULY = ROOT / "tests" / "running" / "unruly.py"
+from tests.support import SOLVERS, UNRULY, cli, shell, write
 
 
 def test_all_five_by_default():

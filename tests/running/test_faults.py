@@ -5,9 +5,8 @@ import psutil
 import pytest
 
 from crossword_cp import InputError, Puzzle, solve
-from tests.support import ROOT, cli, is_gone, records, start, wait_until, write
+from tests.support import UNRULY, cli, is_gone, records, start, wait_until, write
 
-UNRULY = ROOT / "tests" / "running" / "unruly.py"
 PUZZLE = Puzzle.of([".."], ["AB", "CD"])
 STATUSES = {
     "hangs_with_signals_blocked": "timeout",
