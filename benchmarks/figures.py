@@ -20,13 +20,14 @@ from string import ascii_uppercase
 from typing import Any
 
 from crossword_cp import load
-from crossword_cp.backends.program_io import GRID_WRITERS
+from crossword_cp.backends.external.definitions import peer_programs
+from crossword_cp.backends.external.program_io import GRID_WRITERS
 from crossword_cp.bench.records import Record, read_folder
-from crossword_cp.bench.report import Report
-from crossword_cp.bench.statistics import Clock
-from crossword_cp.formats.tables import render_table
+from crossword_cp.bench.report.statistics import Clock
+from crossword_cp.bench.report.summary import Report
+from crossword_cp.model.problem import Problem
 from crossword_cp.model.result import total_seconds
-from crossword_cp.running.programs import peer_programs
+from crossword_cp.plumbing.tables import render_table
 
 DATA, OUT = (Path(name).absolute() for name in sys.argv[1:3])
 COMMAND = [sys.executable, "-m", "crossword_cp"]
@@ -106,7 +107,7 @@ def whole_command() -> None:
     plain.write_text("\n".join(load("open-3x3", words=STWL).words.listed))
     peers, times = peer_programs(), dict[str, list[float]]()
     for grid in grids("15.0[1-5]"):
-        deck.write_text(GRID_WRITERS["qxw"](load(grid)))
+        deck.write_text(GRID_WRITERS["qxw"](Problem.of(load(grid))))
         commands = {
             "solve": [*COMMAND, "solve", grid, "--words", STWL],
             "ingrid": peers["ingrid"].arguments(peers["ingrid"].command, grid=grid, words=STWL),

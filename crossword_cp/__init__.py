@@ -10,13 +10,17 @@ from crossword_cp.api import (
     solve_crossword,
     solve_crossword_forward,
 )
+from crossword_cp.backends.base import Backend
 from crossword_cp.model.errors import InputError
+from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result
 from crossword_cp.version import __version__
 
 __all__ = [
+    "Backend",
     "InputError",
+    "Problem",
     "Puzzle",
     "Result",
     "__version__",

@@ -13,8 +13,8 @@ from crossword_cp.model.result import Result
 from crossword_cp.model.run import Request, Task
 
 if TYPE_CHECKING:
-    from crossword_cp.running.spec import BackendSpec
-    from crossword_cp.running.worker import WorkerPool
+    from crossword_cp.backends.spec import BackendSpec
+    from crossword_cp.running.isolation.worker import WorkerPool
 
 File = str | os.PathLike[str]
 Solver = str | Callable[..., Any]
@@ -35,23 +35,22 @@ def load(
     fold_accents: bool = False,
     keep_repeats: bool = False,
     allow_reuse: bool = False,
+    override: File | Iterable[File] = (),
+    language: str | None = None,
+    letter_values: File | None = None,
+    max_shared_substring: int | None = None,
+    sample: int | None = None,
+    sample_seed: int = 0,
 ) -> Puzzle:
     """Read a puzzle file, or a built-in puzzle by name. The keywords are the input flags."""
-    from crossword_cp.formats.loader import Inputs, Loader
+    flags = dict(locals())
+    from crossword_cp.formats.inputs import FILE_FLAGS, Inputs
+    from crossword_cp.formats.loader import Loader
 
-    inputs = Inputs(
-        words=_names(words),
-        min_score=min_score,
-        format=format,
-        encoding=encoding,
-        clear=clear,
-        own_words=own_words,
-        exclude=_names(exclude),
-        fold_accents=fold_accents,
-        keep_repeats=keep_repeats,
-        allow_reuse=allow_reuse,
-    )
-    return Loader().load(os.fspath(puzzle), inputs).puzzle
+    del flags["puzzle"]
+    flags |= {key: _names(flags[key]) for key in FILE_FLAGS}
+    flags["letter_values"] = None if letter_values is None else os.fspath(letter_values)
+    return Loader().load(os.fspath(puzzle), Inputs(**flags)).puzzle
 
 
 def _names(files: File | Iterable[File]) -> tuple[str, ...]:
@@ -73,7 +72,7 @@ def solve(
     explain: bool = False,
 ) -> Result:
     """Find the `first` fill, `all` fills, their `count` or the `best` one. Each is checked."""
-    from crossword_cp.formats.quantities import parse_size
+    from crossword_cp.plumbing.quantities import parse_size
     from crossword_cp.running.execute import Listener
     from crossword_cp.running.single import add_explanation, run_once
 
@@ -99,14 +98,14 @@ def solve(
 
 
 def _spec(solver: Solver) -> "BackendSpec":
-    from crossword_cp.running.spec import resolve, resolve_function
+    from crossword_cp.backends.spec import resolve_solver
 
-    return resolve(solver) if isinstance(solver, str) else resolve_function(solver)
+    return resolve_solver(solver)
 
 
 @cache
 def _pool() -> "WorkerPool":
-    from crossword_cp.running.worker import WorkerPool
+    from crossword_cp.running.isolation.worker import WorkerPool
 
     return WorkerPool()
 

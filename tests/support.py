@@ -1,5 +1,6 @@
 """What many tests share."""
 
+import itertools
 import json
 import os
 import shutil
@@ -7,16 +8,27 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import psutil
 import pytest
 
+from crossword_cp.backends.registry import BUILT_IN, DEFAULT_BACKENDS, backend_class
+from crossword_cp.validate.cases import make_case
+from crossword_cp.validate.features import FEATURES
+
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("CROSSWORD_CP_DATA", ROOT.parent / "shared" / "data"))
 UNRULY = ROOT / "tests" / "running" / "unruly.py"
 COMMAND = [sys.executable, "-m", "crossword_cp"]
-SOLVERS = ["backtrack", "forward", "native", "constraint", "cpsat"]
+SOLVERS = list(DEFAULT_BACKENDS)
+# Everything in the registry, with each of its encodings.
+BACKENDS = [
+    name + f",encoding={encoding}" * bool(number)
+    for name in BUILT_IN
+    for number, encoding in enumerate(backend_class(name).options.get("encoding", [""]))
+]
 EXAMPLE_FILL = ["##P##", "##O##", "ALPHA", "##P#R", "##Y#E", "####S"]
 
 
@@ -81,33 +93,67 @@ def is_gone(process):
         return True
 
 
-def brute_force(rows, words, allow_reuse=False):
-    """Every fill, by code that shares nothing with the package."""
+def supports(backend, *features):
+    return {*features} <= {*backend_class(backend.partition(",")[0]).supports}
+
+
+def brute_force(puzzle):
+    """Every fill and its score, by code that shares nothing with the package."""
+    grid, listed = puzzle.grid, puzzle.words.listed
+    rows, wild, limit = grid.rows, grid.wild, puzzle.max_shared_substring
     cells = {
         (r, c): mark for r, row in enumerate(rows) for c, mark in enumerate(row) if mark != "#"
     }
     runs = []
-    for down, right in ((0, 1), (1, 0)):
+    for (down, right), bars in (((0, 1), grid.bars_right), ((1, 0), grid.bars_below)):
         for r, c in cells:
-            run = []
-            if (r - down, c - right) not in cells:
-                while (cell := (r + down * len(run), c + right * len(run))) in cells:
+            if (before := (r - down, c - right)) not in cells or before in bars:
+                run = [(r, c)]
+                while (
+                    run[-1] not in bars
+                    and (cell := (run[-1][0] + down, run[-1][1] + right)) in cells
+                ):
                     run.append(cell)
-            if len(run) > 1:
-                runs.append(run)
-    width = max(map(len, rows))
+                if len(run) > 1 and not wild.issuperset(run):
+                    runs.append(run)
 
-    def extend(letters, stock, left):
+    def clash(one, other):
+        (run, word), (other_run, other_word) = one, other
+        pieces = (word[at : at + limit + 1] for at in range(len(word) - limit))
+        are_given = all(cells[cell] != "." for cell in run + other_run)
+        return not are_given and any(piece in other_word for piece in pieces)
+
+    def extend(letters, stock, whole, left):
         if not left:
-            yield tuple(
-                "".join(letters.get((r, c), "#") for c in range(width)) for r in range(len(rows))
+            fill = tuple(
+                "".join(letters.get((r, c), "#") for c in range(len(row)))
+                for r, row in enumerate(rows)
             )
+            score = sum(puzzle.words.scores[word] for _, word in whole)
+            if puzzle.letter_values is not None:
+                score = sum(puzzle.letter_values.get(mark, 0) for mark in letters.values())
+            yield fill, score + puzzle.base_score
             return
-        for word in stock:
-            if len(word) == len(left[0]):
-                placed = dict(zip(left[0], word, strict=True))
-                if all(letters[cell] in (".", letter) for cell, letter in placed.items()):
-                    rest = stock if allow_reuse else stock - Counter([word])
-                    yield from extend(letters | placed, rest, left[1:])
+        run, is_whole = left[0], wild.isdisjoint(left[0])
+        for word in stock if is_whole else set(listed):
+            if len(word) != len(run):
+                continue
+            placed = {c: letter for c, letter in zip(run, word, strict=True) if c not in wild}
+            if any(
+                letters[c] not in (".", letter) or letter not in grid.letter_sets.get(c, letter)
+                for c, letter in placed.items()
+            ) or (is_whole and limit and any(clash((run, word), other) for other in whole)):
+                continue
+            rest = stock - Counter([word] * (is_whole and not puzzle.allow_reuse))
+            yield from extend(letters | placed, rest, whole + [(run, word)] * is_whole, left[1:])
 
-    return set(extend(cells, Counter(words), sorted(runs)))
+    return dict(extend(cells, Counter(listed), [], sorted(runs)))
+
+
+@cache
+def solved_cases(feature, number):
+    """That many small cases with the feature, each with its fills and their scores."""
+    cases = (make_case(99, at, ["mid-sized", "long-lists"]) for at in itertools.count())
+    wanted = (case for case in cases if feature is None or FEATURES[feature].is_in(case))
+    solved = ((case, brute_force(case)) for case in wanted)
+    return list(itertools.islice((pair for pair in solved if len(pair[1]) < 300), number))

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from crossword_cp import Puzzle
-from crossword_cp.check import Checker
+from crossword_cp.judging.check import Checker
+from crossword_cp.model.errors import WrongAnswerError
 from crossword_cp.model.grid import Grid
-from crossword_cp.model.run import WrongAnswerError
 
 PUZZLE = Puzzle.of(["A.#.", "..##"], ["AB", "AC", "BD", "CD", "XB", "XC"])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import crossword_cp
-from crossword_cp.formats.readers import FORMATS
+from crossword_cp.formats.puzzles.readers import FORMATS
 from crossword_cp.validate.features import FEATURES
 from tests.support import ROOT, program, shell, write
 

@@ -1,18 +1,17 @@
 import json
 import subprocess
 
-from crossword_cp import solve
-from crossword_cp.export import dimacs, minizinc
-from crossword_cp.validate.cases import make_case
-from tests.support import EXAMPLE_FILL, cli, program, write
+from crossword_cp.encodings import cnf as dimacs
+from crossword_cp.encodings import minizinc
+from crossword_cp.model.problem import Problem
+from tests.support import EXAMPLE_FILL, cli, program, solved_cases, write
 
 
 def small_cases():
-    for number in range(40):
-        puzzle = make_case(11, number, ["mid-sized"])
-        result = solve(puzzle, "forward", max_fills=12)
-        if result.complete:
-            yield puzzle, sorted(map(tuple, result.fills))
+    rules = ["letter-sets", "wild-cells", "shared-substrings", "repeated-words"]
+    cases = [(p, fills) for rule in rules for p, fills in solved_cases(rule, 9) if len(fills) < 12]
+    assert len(cases) > 25
+    return [(Problem.of(puzzle), sorted(fills)) for puzzle, fills in cases]
 
 
 def output_of(*command):

@@ -1,13 +1,13 @@
 """The quickest way to an answer, start-up included."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from crossword_cp.backends.base import Backend
+from crossword_cp.backends.base import Backend, built
+from crossword_cp.backends.native import Native
 from crossword_cp.backends.registry import backend_class
-from crossword_cp.model.grid import Fill
-from crossword_cp.model.run import Run
+from crossword_cp.model.run import Run, UnsupportedError
 
 SMALL_LIST = 2_000
 # Sites looked at by `forward` in about the time that `native` takes to load. Counting these and
@@ -30,34 +30,35 @@ class _Trial(Run):
 
 
 class Auto(Backend):
-    def build(self) -> None:
-        """Whoever is chosen builds when `fills` gets to it."""
+    """forward for small puzzles, otherwise native."""
 
-    def fills(self) -> Iterator[Fill]:
+    supports = Native.supports
+    in_process = True
+
+    def fills(self) -> Iterator[Sequence[str]]:
         run = self.run
-        if run.request.task != "best" and len(self.puzzle.words.listed) <= SMALL_LIST:
+        if sum(map(len, self.problem.words.tables.values())) <= SMALL_LIST:
             run.answered_by = "forward"
             try:
                 return iter(self._try_forward())
-            except _TooHardError:
+            except (_TooHardError, UnsupportedError):
                 run.tick()
-        run.answered_by = "native"
+        run.answered_by, run.options = "native", Native.settle_options({})
         with run.off_the_clock():
-            native = backend_class("native")
-            native.prepare(run.note)
-        return self._built(native, run).fills()
+            Native.prepare(run.options, run.note)
+        return self._built(Native, run).fills()
 
-    def _try_forward(self) -> list[Fill]:
-        request = self.run.request
-        trial = _Trial(request, max_nodes=TRIAL_EFFORT // (len(self.puzzle.sites) + NODE_EFFORT))
+    def _try_forward(self) -> list[Sequence[str]]:
+        run, request = self.run, self.run.request
+        trial = _Trial(request, max_nodes=TRIAL_EFFORT // (len(self.problem.sites) + NODE_EFFORT))
         wanted = 1 if request.task == "first" else request.max_fills
         fills = list(islice(self._built(backend_class("forward"), trial).fills(), wanted))
-        self.run.nodes, self.run.failures = trial.nodes, trial.failures
+        run.nodes, run.failures, run.revisions = trial.nodes, trial.failures, trial.revisions
         return fills
 
     def _built(self, kind: type[Backend], run: Run) -> Backend:
         started = self.run.elapsed()
         try:
-            return kind(self.puzzle, run, {})
+            return built(kind, self.problem, run)
         finally:
             self.run.build_seconds += self.run.elapsed() - started

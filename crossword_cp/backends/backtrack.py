@@ -5,32 +5,54 @@ with the fewest, try each in turn, and go on with the other sites. A dead end sh
 as a site with no candidates, which is then the site with the fewest.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
-from crossword_cp.backends.base import Backend
-from crossword_cp.backends.board import Board, Search, depth_first
-from crossword_cp.model.grid import Fill, Site
+from crossword_cp.backends.base import BASICS, Backend
+from crossword_cp.backends.recursion import Search, depth_first
+from crossword_cp.backends.word_sets import WordSet, all_words
+from crossword_cp.model.grid import Cell, Fill
+from crossword_cp.model.problem import Slot
+from crossword_cp.model.words import Table
+
+Board = Mapping[Cell, str | None]  # the letters that each cell may take, or None for any
+Unused = dict[Table, WordSet]
 
 
 class Backtrack(Backend):
+    """P-99 method one: recompute all candidates at each step."""
+
+    supports = BASICS | {"events"}
+    in_process = one_search = True
+
     def build(self) -> None:
-        self.board = Board(self.puzzle, self.run)
+        self.words = all_words(self.problem, self.run.tick)
 
     def fills(self) -> Iterator[Fill]:
-        return depth_first(self.search(list(self.puzzle.sites)), self.run)
+        return depth_first(self.search(self.problem.cells, self.problem.sites, self.words))
 
-    def search(self, remaining: list[Site]) -> Search:
-        board = self.board
+    def search(self, board: Board, remaining: Sequence[Slot], words: Unused) -> Search:
         if not remaining:
-            yield board.fill()
+            yield self.problem.grid.filled({cell: str(letter) for cell, letter in board.items()})
             return
-        # min() keeps the first of equals, so ties go by site order.
-        fewest = min(range(len(remaining)), key=lambda n: board.matching(remaining[n]).bit_count())
-        site = remaining.pop(fewest)
-        candidates = board.matching(site)
-        self.run.failures += not candidates
-        for word, copy in board.index.distinct(site.length, candidates):
-            self.run.nodes += 1
-            with board.placed(site, word, copy):
-                yield self.search(remaining)
-        remaining.insert(fewest, site)
+        ranked = {site: matching(board, site, words) for site in remaining}
+        self.run.revise(ranked)
+        site, candidates = min(ranked.items(), key=lambda pair: len(pair[1]))
+        del ranked  # method one remembers nothing
+        others = [other for other in remaining if other is not site]
+        for word in self.run.trying(site, candidates, "it has the fewest candidates"):
+            yield self.search(place(board, site, word), others, self.delete(word, site, words))
+        if not candidates:
+            self.run.dead_end(site)
+
+    def delete(self, word: str, site: Slot, words: Unused) -> Unused:
+        if not self.problem.uses_up_words(site):
+            return words
+        return words | {site.table: words[site.table].without(word)}
+
+
+def matching(board: Board, site: Slot, words: Unused) -> WordSet:
+    return words[site.table].matching([board[cell] for cell in site.cells])
+
+
+def place(board: Board, site: Slot, word: str) -> Board:
+    return {**board, **dict(zip(site.cells, word, strict=True))}

@@ -1,37 +1,70 @@
-"""The contract between a backend and whatever runs it."""
+"""The one contract between a backend and whatever runs it. docs/own-solvers.md describes it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import ClassVar
 
-from crossword_cp.model.grid import Fill
-from crossword_cp.model.puzzle import Puzzle
-from crossword_cp.model.run import Run
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.problem import Problem
+from crossword_cp.model.run import Run, UnsupportedError
 
 Options = Mapping[str, str]
+Note = Callable[[str], None]
+# A backend that goes by `Problem` gets all of these without a thought.
+BASICS = frozenset({"first", "all", "count", "bars", "reuse", "letter-sets", "wild-cells"})
+FEATURES = BASICS | {"best", "shared-substrings", "events", "proofs"}
+
+
+class MissingBackendError(InputError):
+    """The name is well formed, but nothing installed answers to it."""
 
 
 class Backend(ABC):
-    """Construction is timed as `build`, and `fills` as `search`. Both call `run.tick` often."""
+    """A solver. `build` and `fills` are timed, and call `run.tick` often."""
 
-    def __init__(self, puzzle: Puzzle, run: Run, options: Options) -> None:
-        self.puzzle, self.run, self.options = puzzle, run, options
-        self.build()
+    supports: ClassVar[Collection[str]] = BASICS
+    # The values of each option, the default first. With no values, any text is taken.
+    options: ClassVar[Mapping[str, Sequence[str]]] = {}
+    # The rest is for the backends of this package.
+    package: ClassVar[str] = "crossword-cp"  # whose version is the backend's
+    in_process: ClassVar[bool] = False  # it honours a deadline and Ctrl-C without a supervisor
+    one_search: ClassVar[bool] = False  # the same one, whatever the task
+    counts_effort: ClassVar[bool] = True
 
-    @staticmethod  # noqa: B027
-    def prepare(announce: Callable[[str], None]) -> None:
-        """Whatever belongs before the clock starts, beyond importing the module."""
+    def __init__(self, problem: Problem, run: Run) -> None:
+        self.problem, self.run = problem, run
 
-    @abstractmethod
-    def build(self) -> None:
+    @classmethod  # noqa: B027
+    def prepare(cls, options: Options, note: Note) -> None:
+        """Whatever belongs before the clock starts, such as imports and compilation."""
+
+    def build(self) -> None:  # noqa: B027
         """Index the words and build the model."""
 
     @abstractmethod
-    def fills(self) -> Iterator[Fill]:
+    def fills(self) -> Iterator[Sequence[str]]:
         """Distinct fills or, for the task `best`, ever better ones.
 
         Ending is a claim that there are no more, so giving up must be an exception. For `count`,
         fills after the first may be added to `run.unlisted` instead.
         """
 
+    @classmethod
+    def settle_options(cls, given: Options) -> Options:
+        """With the defaults filled in. Raises InputError for one that is not offered."""
+        for key, value in given.items():
+            if key not in cls.options or value not in (cls.options[key] or [value]):
+                offer = "; ".join(f"{k}={'|'.join(v) or 'TEXT'}" for k, v in cls.options.items())
+                raise InputError(f"no option {key}={value}; it has {offer or 'none'}")
+        return {key: values[0] for key, values in cls.options.items() if values} | dict(given)
 
-BackendFactory = Callable[[Puzzle, Run, Options], Backend]
+
+def built(kind: type[Backend], problem: Problem, run: Run) -> Backend:
+    """A backend that is ready to search, if it supports all that is asked of it."""
+    needs = {run.task, *problem.rules, *["events"] * bool(run.observer)}
+    if lacking := needs.difference(kind.supports):
+        names = (f"the task {name}" if name == run.task else name for name in sorted(lacking))
+        raise UnsupportedError(f"this backend does not support {' or '.join(names)}")
+    backend = kind(problem, run)
+    backend.build()
+    return backend

@@ -1,42 +1,28 @@
 """The compiled engine, as a backend."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from importlib import import_module
 
-from crossword_cp.backends.base import Backend
-from crossword_cp.engine import machine_code
-from crossword_cp.engine.all_fills import all_fills
-from crossword_cp.engine.best_fill import improving_fills
-from crossword_cp.engine.first_fill import first_fill
-from crossword_cp.engine.lexicon import Lexicon
-from crossword_cp.engine.network import Network
-from crossword_cp.engine.state import U8
+from crossword_cp.backends.base import BASICS, Backend, Note, Options
 from crossword_cp.model.grid import Fill
 
 
 class Native(Backend):
-    @staticmethod
-    def prepare(announce: Callable[[str], None]) -> None:
-        machine_code.prepare(announce)
+    """The compiled engine."""
+
+    supports = BASICS | {"best", "shared-substrings"}
+    in_process = True
+
+    @classmethod
+    def prepare(cls, options: Options, note: Note) -> None:
+        import_module("crossword_cp.engine.solver").prepare(note)
 
     def build(self) -> None:
-        # A cache that outlives the run holds the index of a puzzle of which this one is a part.
-        lexicon = self.run.cache.get(Lexicon)
-        if lexicon is None or not lexicon.group_of.keys() >= set(self.puzzle.lengths):
-            lexicon = Lexicon(self.puzzle.words, self.puzzle.lengths, self.run.tick)
-            self.run.cache[Lexicon] = lexicon
-        self.network = Network(self.puzzle, lexicon)
+        from crossword_cp.engine.solver import network_of
+
+        self.network = network_of(self.problem, self.run)
 
     def fills(self) -> Iterator[Fill]:
-        if not self.network.starved:
-            for batch in self._batches():
-                yield from self.network.decode(batch)
+        from crossword_cp.engine.solver import fills
 
-    def _batches(self) -> Iterator[U8]:
-        task = self.run.request.task
-        if task == "best":
-            yield from improving_fills(self.network, self.run)
-        elif task == "first":
-            if (fill := first_fill(self.network, self.run)) is not None:
-                yield fill
-        else:
-            yield from all_fills(self.network, self.run, listing=task == "all")
+        return fills(self.network, self.run)

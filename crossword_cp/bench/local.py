@@ -6,7 +6,7 @@ from itertools import islice
 
 from crossword_cp.bench.measure import Measured, measure
 from crossword_cp.bench.plan import Block, Plan
-from crossword_cp.running.worker import WorkerPool
+from crossword_cp.running.isolation.worker import WorkerPool
 
 WAKE_SECONDS = 0.5
 

@@ -6,19 +6,18 @@ import re
 import socket
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import psutil
 
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.backends.versions import package_version
 from crossword_cp.bench.plan import Block
-from crossword_cp.bench.records import Record
+from crossword_cp.bench.records import Host, Record
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.running.execute import Listener
-from crossword_cp.running.spec import BackendSpec
-from crossword_cp.running.versions import package_version
-from crossword_cp.running.worker import WorkerPool
+from crossword_cp.running.isolation.worker import WorkerPool
 
-Measured = tuple[Record, dict[str, Any]]  # with a description of its host
+Measured = tuple[Record, Host]
 
 
 def measure(pool: WorkerPool, block: Block, spec: BackendSpec, puzzle: Puzzle) -> Measured:
@@ -34,15 +33,15 @@ def measure(pool: WorkerPool, block: Block, spec: BackendSpec, puzzle: Puzzle) -
 
 
 @cache
-def _describe_host() -> dict[str, Any]:
+def _describe_host() -> Host:
     details = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
     packages = ("crossword-cp", "numba", "numpy", "ortools", "python-constraint2")
-    return {
-        "processor": model[1] if model else platform.processor() or platform.machine(),
-        "cores": os.cpu_count(),
-        "memory_bytes": psutil.virtual_memory().total,
-        "system": platform.platform(),
-        "python": platform.python_version(),
-        "packages": {name: package_version(name) for name in packages},
-    }
+    return Host(
+        model[1] if model else platform.processor() or platform.machine(),
+        os.cpu_count(),
+        psutil.virtual_memory().total,
+        platform.platform(),
+        platform.python_version(),
+        {name: package_version(name) for name in packages},
+    )

@@ -1,20 +1,20 @@
 """A suite with its puzzles loaded: what is to be run, and the manifest that describes it."""
 
 import json
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Any
 
-from crossword_cp.bench.records import FORMAT_VERSION, RunKey
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.backends.versions import backend_version
+from crossword_cp.bench.records import FORMAT_VERSION, BackendEntry, InstanceEntry, Manifest, RunKey
 from crossword_cp.bench.suite import Instance, Suite
-from crossword_cp.formats.loader import Loader
+from crossword_cp.formats.loader import OWN_LIST, Loaded, Loader
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Request
 from crossword_cp.model.words import Words
+from crossword_cp.plumbing.digest import digest
 from crossword_cp.running import reproduce
-from crossword_cp.running.digest import digest
-from crossword_cp.running.spec import BackendSpec
-from crossword_cp.running.versions import backend_version
 
 
 @dataclass(frozen=True)
@@ -38,50 +38,50 @@ class Plan:
         for instance in suite.instances:
             loaded = loader.load(instance.source, instance.inputs)
             self.puzzles[instance.name] = loaded.puzzle
-            described[instance.name] = self._describe(instance, loaded.puzzle, loaded.word_source)
+            described[instance.name] = self._describe(instance, loaded)
             for message in loaded.puzzle.notes:
                 if message not in said:
                     said.add(message)
                     note(message)
-        self.manifest: dict[str, Any] = {
-            "format_version": FORMAT_VERSION,
-            "suite": suite.name,
-            "repeats": suite.repeats,
-            "seed": suite.seed,
-            "backends": {
-                spec.name: {
-                    "version": backend_version(spec),
-                    "identity": spec.identity,
-                    "arguments": reproduce.backend_arguments(spec),
-                }
-                for spec in suite.backends
-            },
-            "instances": described,
-            "hosts": {},
+        backends = {
+            spec.name: BackendEntry(
+                backend_version(spec), reproduce.backend_arguments(spec), spec.identity
+            )
+            for spec in suite.backends
         }
+        self.manifest = Manifest(
+            FORMAT_VERSION, suite.name, suite.repeats, suite.seed, backends, described, {}
+        )
 
-    def _describe(self, instance: Instance, puzzle: Puzzle, word_source: str) -> dict[str, Any]:
-        grid, request = puzzle.grid, instance.request
-        bars = [sorted(map(list, cells)) for cells in (grid.bars_right, grid.bars_below)]
-        return {
-            "task": request.task,
-            "expect": instance.expect,
-            "time_limit": request.time_limit,
-            "memory_limit": request.memory_limit,
-            "threads": request.threads,
-            "allow_reuse": puzzle.allow_reuse,
-            "grid_hash": digest([json.dumps([grid.rows, bars]).encode()]),
-            "words_hash": self._words_digest(puzzle.words),
-            "grid": list(grid.rows),
-            "bars_right": bars[0],
-            "bars_below": bars[1],
-            "words": len(puzzle.words.listed),
-            "words_from": word_source,
-            "arguments": [
+    def _describe(self, instance: Instance, loaded: Loaded) -> InstanceEntry:
+        puzzle, grid, request = loaded.puzzle, loaded.puzzle.grid, instance.request
+        bars = [sorted(grid.bars_right), sorted(grid.bars_below)]
+        special = [sorted(grid.wild), sorted(grid.letter_sets.items())]
+        shape = [grid.rows, bars, *(special if any(special) else [])]
+        rules = [puzzle.letter_values, puzzle.base_score or None, puzzle.max_shared_substring]
+        return InstanceEntry(
+            task=request.task,
+            expect=instance.expect,
+            time_limit=request.time_limit or math.inf,
+            memory_limit=request.memory_limit,
+            threads=request.threads,
+            allow_reuse=puzzle.allow_reuse,
+            grid_hash=digest([json.dumps(shape).encode()]),
+            words_hash=self._words_digest(puzzle.words),
+            rules_hash=digest([json.dumps(rules).encode()]) if rules != [None] * 3 else "",
+            grid=list(grid.rows),
+            bars_right=bars[0],
+            bars_below=bars[1],
+            words=len(puzzle.words.listed),
+            words_from=loaded.word_source,
+            has_own_list=loaded.word_source == OWN_LIST,
+            series=instance.series,
+            known_best=instance.known_best,
+            arguments=[
                 *reproduce.puzzle_arguments(instance.source, instance.inputs),
                 *reproduce.request_arguments(request),
             ],
-        }
+        )
 
     def _words_digest(self, words: Words) -> str:
         if id(words) not in self._digests:

@@ -3,42 +3,88 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any
 
-from crossword_cp.formats.json_text import parse_json
+import msgspec
+from msgspec import Meta, Struct
+
+from crossword_cp.backends.registry import BUILT_IN
+from crossword_cp.judging.verdicts import Expectation, Verdict
 from crossword_cp.model.errors import InputError
-from crossword_cp.model.result import Result, Status, is_decided, result_from_json
+from crossword_cp.model.grid import Cell
+from crossword_cp.model.result import Result, is_decided
 from crossword_cp.model.run import Task
-from crossword_cp.running.verdicts import Verdict
+from crossword_cp.plumbing.json_text import parse_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 RUNS = "runs.jsonl"
 
 RunKey = tuple[str, str, int]  # instance, backend, repeat
 
-_INSTANCE_KEYS = {
-    *("task", "expect", "time_limit", "memory_limit", "threads", "allow_reuse", "arguments"),
-    *("grid", "grid_hash", "bars_right", "bars_below", "words", "words_hash", "words_from"),
-}
-_MEASURED = {
-    "grid_hash": "grid",
-    "words_hash": "words",
-    "allow_reuse": "reuse",
-    "task": "task",
-    "time_limit": "time limit",
-    "memory_limit": "memory limit",
-    "threads": "threads",
-}
+
+class InstanceEntry(Struct):
+    task: Task
+    expect: Expectation
+    time_limit: Annotated[float, Meta(gt=0)]
+    memory_limit: int | None
+    threads: int
+    allow_reuse: bool
+    grid_hash: str
+    words_hash: str
+    grid: Annotated[list[str], Meta(min_length=1)]
+    bars_right: list[Cell]
+    bars_below: list[Cell]
+    words: int
+    words_from: str
+    arguments: list[str]
+    rules_hash: str = ""  # of letter values and shared substrings, if there are any
+    series: str | None = None
+    known_best: int | None = None
+    has_own_list: bool = False
+    prove: bool = False
+
+    @property
+    def problem(self) -> tuple[object, ...]:
+        """The same for instances with the same fills and scores."""
+        return self.grid_hash, self.words_hash, self.allow_reuse, self.rules_hash
+
+    def changes(self, other: "InstanceEntry") -> list[str]:
+        """Of all that bears on its runs."""
+        measured = "grid_hash words_hash allow_reuse rules_hash task time_limit memory_limit"
+        return [
+            key.removesuffix("_hash").removeprefix("allow_").replace("_", " ")
+            for key in [*measured.split(), "threads", "prove"]
+            if getattr(self, key) != getattr(other, key)
+        ]
 
 
-def changed_settings(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
-    """In what two manifests' entries for an instance differ, of all that bears on its runs."""
-    return [what for key, what in _MEASURED.items() if one[key] != other[key]]
+class BackendEntry(Struct):
+    version: str
+    arguments: list[str]
+    identity: str = ""
 
 
-@dataclass
-class Record:
+class Host(Struct):
+    processor: str
+    cores: int | None
+    memory_bytes: int
+    system: str
+    python: str
+    packages: dict[str, str | None] = {}
+
+
+class Manifest(Struct):
+    format_version: int
+    suite: str
+    repeats: int
+    seed: int
+    backends: dict[str, BackendEntry]
+    instances: dict[str, InstanceEntry]
+    hosts: dict[str, Host]
+
+
+class Record(Struct):
     result: Result  # its backend is as the suite spells it
     instance: str
     task: Task
@@ -61,10 +107,8 @@ class Record:
         return is_decided(self.result, self.task) and self.verdict != "wrong"
 
     def to_json(self) -> dict[str, Any]:
-        own = {
-            key: value for key, value in vars(self).items() if key != "result" and value is not None
-        }
-        return own | self.result.to_json()
+        own = msgspec.structs.asdict(self).items()
+        return {k: v for k, v in own if k != "result" and v is not None} | self.result.to_json()
 
     def line(self) -> bytes:
         # ASCII, so that no tool takes a character in a name for the end of a line.
@@ -73,91 +117,85 @@ class Record:
 
 @dataclass
 class Stored:
-    manifest: dict[str, Any]
+    manifest: Manifest
     records: list[Record]
     intact_bytes: int = 0  # of the runs file, up to a torn last line
     is_torn: bool = False
 
     @property
     def planned(self) -> int:
-        manifest = self.manifest
-        return len(manifest["instances"]) * len(manifest["backends"]) * int(manifest["repeats"])
+        return len(self.manifest.instances) * len(self.manifest.backends) * self.manifest.repeats
 
 
 def read_folder(folder: Path) -> Stored:
     stored = Stored(_read_manifest(folder / MANIFEST), [])
     path = folder / RUNS
-    lines = _read(path).splitlines(keepends=True) if path.exists() else []
+    lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
     seen: set[RunKey] = set()
     for number, line in enumerate(lines, 1):
+        data = None
         try:
-            data = parse_json(line.decode("utf-8-sig", errors="replace")) if line.strip() else None
+            if line.strip():
+                data = parse_json(line.decode("utf-8-sig", errors="replace")) or {}
+                stored.records.append(_record(data, stored.manifest, seen))
         except InputError as error:
-            if number < len(lines):
-                raise InputError(
-                    f"{error.cause}; mend or delete the line", str(path), number
-                ) from None
+            if data is not None or number < len(lines):
+                cause = f"{error.cause}; mend or delete the line"
+                raise InputError(cause, str(path), number) from None
             stored.is_torn = True
-            break
-        stored.intact_bytes += len(line)
-        if line.strip():
-            record = _record(data, stored.manifest)
-            if record is None or record.key in seen:
-                cause = "this run is recorded twice" if record else "this is no run of this folder"
-                raise InputError(f"{cause}; mend or delete the line", str(path), number)
-            seen.add(record.key)
-            stored.records.append(record)
+        else:
+            stored.intact_bytes += len(line)
     return stored
 
 
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}", str(path)) from None
-
-
-def _read_manifest(path: Path) -> dict[str, Any]:
+def _read_manifest(path: Path) -> Manifest:
     if not path.exists():
         raise InputError(f"this is no result folder: it has no {MANIFEST}", str(path.parent))
     try:
-        manifest: dict[str, Any] = parse_json(_read(path).decode("utf-8-sig", errors="replace"))
-        if manifest["format_version"] != FORMAT_VERSION:
+        data = parse_json(path.read_text("utf-8-sig", errors="replace"))
+        version = data.get("format_version", 1) if isinstance(data, dict) else 1
+        if version not in range(1, FORMAT_VERSION + 1):
             raise InputError(
-                f"the folder has format version {manifest['format_version']}, and this release "
-                f"reads version {FORMAT_VERSION}; upgrade crossword-cp"
+                f"the folder has format version {version}, and this release "
+                f"reads versions 1 to {FORMAT_VERSION}; upgrade crossword-cp"
             )
-        is_whole = (
-            {"suite", "seed"} <= manifest.keys()
-            and isinstance(manifest["repeats"], int)
-            and isinstance(manifest["hosts"], dict)
-            and all(item.keys() >= _INSTANCE_KEYS for item in manifest["instances"].values())
-            and all(
-                item.keys() >= {"version", "arguments"} for item in manifest["backends"].values()
-            )
-        )
+        manifest = msgspec.convert(data, Manifest)
     except InputError as error:
         raise error.within(str(path)) from None
-    except (KeyError, TypeError, AttributeError):
-        is_whole = False
-    if not is_whole:
-        raise InputError("the manifest is damaged: a key is missing", str(path))
+    except msgspec.ValidationError as error:
+        raise InputError(f"the manifest is damaged: {error}", str(path)) from None
+    return _from_version_1(manifest) if version == 1 else manifest
+
+
+def _from_version_1(manifest: Manifest) -> Manifest:
+    """There, options were part of a backend's identity. The keys that are new have defaults."""
+    for name, backend in manifest.backends.items():
+        head, *options = (backend.identity or name).split(",")
+        kept = [option for option in options if head in BUILT_IN and option.startswith("encoding=")]
+        backend.identity = ",".join([head, *kept])
+    for instance in manifest.instances.values():
+        instance.has_own_list = instance.words_from == "the puzzle's own list"
     return manifest
 
 
-def _record(data: Any, manifest: dict[str, Any]) -> Record | None:
+def _record(data: Any, manifest: Manifest, seen: set[RunKey]) -> Record:
     try:
-        result = result_from_json(data)
-        own = {key: data[key] for key in ("instance", "task", "repeat", "seed", "host", "verdict")}
-        record = Record(result, answered_by=data.get("answered_by"), **own)
-        is_sound = (
-            record.task == manifest["instances"][record.instance]["task"]
-            and record.backend in manifest["backends"]
-            and 0 <= record.repeat < manifest["repeats"]
-            and result.status in get_args(Status)
-            and min(result.count, result.seconds["build"], result.seconds["search"]) >= 0
-            and isinstance(result.stats, dict)
-        )
-    except (KeyError, TypeError):
-        return None
-    return record if is_sound else None
+        record = msgspec.convert({**data, "result": data} if type(data) is dict else data, Record)
+    except msgspec.ValidationError as error:
+        raise InputError(f"this is no run: {str(error).replace('$.result', '$')}") from None
+    instance, result = manifest.instances.get(record.instance), record.result
+    if not (
+        instance
+        and record.task == instance.task
+        and record.backend in manifest.backends
+        and 0 <= record.repeat < manifest.repeats
+        and result.count >= 0
+        and all(0 <= result.seconds[part] < 1e18 for part in ("build", "search"))
+        and all(list(map(len, fill)) == list(map(len, instance.grid)) for fill in result.fills)
+        and all(len(pair) == 2 for pair in result.improvements or ())
+    ):
+        raise InputError("this is no run of this folder")
+    if record.key in seen:
+        raise InputError("this run is recorded twice")
+    seen.add(record.key)
+    return record

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from crossword_cp.bench import cluster
+from crossword_cp.bench.cluster import blocks as cluster
 from crossword_cp.bench.crosscheck import cross_check
 from crossword_cp.bench.local import run_locally
 from crossword_cp.bench.plan import Plan
 from crossword_cp.bench.records import Record, Stored
 from crossword_cp.bench.store import Store
 from crossword_cp.running.execute import Listener
-from crossword_cp.running.worker import WorkerPool
+from crossword_cp.running.isolation.worker import WorkerPool
 
 
 def run_suite(

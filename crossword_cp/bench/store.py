@@ -4,36 +4,38 @@ import os
 from itertools import count
 from json import dumps
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
+import msgspec
 from filelock import FileLock, Timeout
 
-from crossword_cp.bench.records import MANIFEST, RUNS, Record, Stored, changed_settings, read_folder
-from crossword_cp.formats.files import make_folder, replacing, write_atomically
+from crossword_cp.bench.records import MANIFEST, RUNS, Host, Manifest, Record, Stored, read_folder
 from crossword_cp.model.errors import InputError
+from crossword_cp.plumbing.files import make_folder, replacing, write_atomically
+from crossword_cp.plumbing.wording import counted
 
 
-def changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+def changes(old: Manifest, new: Manifest) -> list[str]:
     """What keeps the old records from counting for the new manifest. Additions do not."""
-    found = ["the seed"] * (old["seed"] != new["seed"])
-    found += ["the number of repeats"] * (old["repeats"] > new["repeats"])
-    for name, backend in old["backends"].items():
-        if name not in new["backends"]:
+    found = ["the seed"] * (old.seed != new.seed)
+    found += ["the number of repeats"] * (old.repeats > new.repeats)
+    for name, backend in old.backends.items():
+        if name not in new.backends:
             found.append(f"the backend {name} is gone")
-        elif backend["version"] != new["backends"][name]["version"]:
+        elif backend.version != new.backends[name].version:
             found.append(f"the version of {name}")
-    for name, instance in old["instances"].items():
-        if other := new["instances"].get(name):
-            found += [f"the {what} of {name}" for what in changed_settings(instance, other)]
+    for name, instance in old.instances.items():
+        if other := new.instances.get(name):
+            found += [f"the {what} of {name}" for what in instance.changes(other)]
         else:
             found.append(f"the instance {name} is gone")
     return found
 
 
-def default_folder(manifest: dict[str, Any]) -> Path:
+def default_folder(manifest: Manifest) -> Path:
     """An unfinished folder of the same suite, or else a new one."""
     for number in count(1):
-        folder = Path("results", manifest["suite"] + (f"-{number}" if number > 1 else ""))
+        folder = Path("results", manifest.suite + (f"-{number}" if number > 1 else ""))
         if not folder.exists():
             break
         try:
@@ -46,7 +48,7 @@ def default_folder(manifest: dict[str, Any]) -> Path:
 
 
 class Store:
-    def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
         self.stored = Stored(manifest, [])
         self.notes: list[str] = []
@@ -79,12 +81,12 @@ class Store:
                     f"{'; '.join(changed[:4])}{more}. Give another --out, or delete the folder",
                     str(self.folder),
                 )
-            self.stored.records, manifest["hosts"] = old.records, old.manifest["hosts"]
+            self.stored.records, manifest.hosts = old.records, old.manifest.hosts
             if old.is_torn:
                 os.truncate(runs, old.intact_bytes)
                 self.notes.append(f"the last line of {runs} was torn; that run is made again")
             if old.records:
-                self.notes.append(f"resuming: {len(old.records):,} runs are already recorded")
+                self.notes.append(f"resuming: {counted(len(old.records), 'run')} already recorded")
                 if not runs.read_bytes().endswith(b"\n"):
                     self._append(b"\n")
             if old.records and old.planned < self.stored.planned:
@@ -93,7 +95,10 @@ class Store:
         self._append(b"")
 
     def _save_manifest(self) -> None:
-        write_atomically(self.folder / MANIFEST, dumps(self.stored.manifest, indent=1) + "\n")
+        write_atomically(
+            self.folder / MANIFEST,
+            dumps(msgspec.to_builtins(self.stored.manifest), indent=1) + "\n",
+        )
 
     def _append(self, content: bytes) -> None:
         try:
@@ -103,9 +108,9 @@ class Store:
             cause = f"cannot write it: {error.strerror}; the same command resumes once it can"
             raise InputError(cause, str(self.folder / RUNS)) from None
 
-    def add(self, record: Record, host: dict[str, Any]) -> None:
-        if record.host not in self.stored.manifest["hosts"]:
-            self.stored.manifest["hosts"][record.host] = host
+    def add(self, record: Record, host: Host) -> None:
+        if record.host not in self.stored.manifest.hosts:
+            self.stored.manifest.hosts[record.host] = host
             self._save_manifest()
         self._append(record.line())
         self.stored.records.append(record)

@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from crossword_cp.backends.registry import BUILT_IN
+from crossword_cp.backends.external.definitions import peer_programs
+from crossword_cp.backends.registry import BUILT_IN, backend_class
+from crossword_cp.backends.spec import plugins
+from crossword_cp.backends.versions import package_version
 from crossword_cp.cli import console, exit_codes, options
-from crossword_cp.formats.tables import Table, render_table
-from crossword_cp.running.programs import peer_programs
-from crossword_cp.running.spec import plugins
-from crossword_cp.running.versions import package_version
+from crossword_cp.plumbing.tables import Table, render_table
 
 
 @click.command("backends")
@@ -30,8 +30,8 @@ def command(as_json: bool, style: str) -> int:
             }
         )
 
-    for name, entry in BUILT_IN.items():
-        add(name, package_version(entry.package), entry.summary, entry.options)
+    for name, kind in zip(BUILT_IN, map(backend_class, BUILT_IN), strict=True):
+        add(name, package_version(kind.package), (kind.__doc__ or "").rstrip("."), kind.options)
     for name, plugin in plugins().items():
         add(name, plugin.dist.version if plugin.dist else "", f"the plug-in {plugin.value}")
     for name, program in peer_programs().items():

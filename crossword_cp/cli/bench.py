@@ -12,8 +12,8 @@ from crossword_cp.bench.store import default_folder
 from crossword_cp.bench.suite import read_suite
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.progress import Progress
-from crossword_cp.formats.files import write_atomically
 from crossword_cp.model.errors import InputError
+from crossword_cp.plumbing.files import write_atomically
 
 MAX_INSTANCES_SHOWN = 60
 
@@ -60,9 +60,9 @@ def command(
             progress.on_note(f"finished runs are kept in {folder}; the same command resumes")
             raise
 
-    from crossword_cp.bench.report import Report
-    from crossword_cp.bench.report_page import report_page
-    from crossword_cp.bench.report_text import report_text
+    from crossword_cp.bench.report.page import report_page
+    from crossword_cp.bench.report.summary import Report
+    from crossword_cp.bench.report.text import report_text
 
     report = Report(stored)
     write_atomically(folder / "report.html", report_page(report))

@@ -2,13 +2,12 @@
 
 import click
 
-from crossword_cp.check import Checker
 from crossword_cp.cli import console, exit_codes, options
-from crossword_cp.formats.files import STANDARD_INPUT
-from crossword_cp.formats.filled import read_filled
-from crossword_cp.formats.loader import Inputs
-from crossword_cp.model.errors import InputError
-from crossword_cp.model.run import WrongAnswerError
+from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.puzzles.filled import read_filled
+from crossword_cp.judging.check import Checker
+from crossword_cp.model.errors import InputError, WrongAnswerError
+from crossword_cp.plumbing.files import STANDARD_INPUT
 
 
 @click.command("check")
@@ -21,7 +20,7 @@ def command(source: str, filled: str, as_json: bool, inputs: Inputs) -> int:
 
     FILLED is a grid in any format, or the output of `solve`, with any number of fills.
     """
-    if filled == STANDARD_INPUT and STANDARD_INPUT in (source, *inputs.words, *inputs.exclude):
+    if filled == STANDARD_INPUT and STANDARD_INPUT in (source, *inputs.files):
         raise InputError("only one file can come from standard input")
     loaded = options.load(source, inputs)
     checker = Checker(loaded.puzzle)

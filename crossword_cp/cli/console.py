@@ -7,7 +7,7 @@ import os
 import sys
 from typing import Any
 
-from crossword_cp.formats.tables import printable
+from crossword_cp.plumbing.tables import printable
 
 
 def configure() -> None:

@@ -5,9 +5,9 @@ from collections.abc import Collection
 import click
 
 from crossword_cp.cli import console
-from crossword_cp.formats.tables import Table, printable
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Fill
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.plumbing.tables import Table, printable
 
 
 def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: bool) -> str:
@@ -29,7 +29,7 @@ def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: b
         text += " " * (width - wcswidth(text))
         if colour and cell in marked:
             return click.style(f" {text} ", fg="red", bold=True, reverse=True)
-        if grid[cell] == OPEN:
+        if grid[cell] == OPEN or cell in grid.wild:
             return f" {text} "
         return f" {click.style(text, fg='cyan', bold=True)} " if colour else f"[{text}]"
 
@@ -50,12 +50,13 @@ def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: b
 
 def entries_table(puzzle: Puzzle, rows: Fill) -> Table:
     numbers = puzzle.grid.numbers
+    values, entries = puzzle.letter_values, sorted(puzzle.grid.entries(rows).items())
+
+    def score(word: str) -> int:
+        return puzzle.words.scores[word] if values is None else sum(values.get(c, 0) for c in word)
+
     return Table(
         ["number", "direction", "entry", "score"],
-        [
-            [numbers[site.cells[0]], site.direction, word, puzzle.words.scores[word]]
-            for site in sorted(puzzle.sites)
-            for word in [site.read(rows)]
-        ],
+        [[numbers[site.cells[0]], site.direction, word, score(word)] for site, word in entries],
         text_columns=3,
     )

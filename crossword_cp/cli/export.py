@@ -5,15 +5,17 @@ from pathlib import Path
 
 import click
 
-from crossword_cp.check import Checker
 from crossword_cp.cli import console, exit_codes, options
-from crossword_cp.export import dimacs, minizinc
-from crossword_cp.formats.files import naming, read_bytes, replacing
-from crossword_cp.formats.loader import Inputs
-from crossword_cp.formats.text import decode
-from crossword_cp.model.errors import InputError
+from crossword_cp.encodings import cnf as dimacs
+from crossword_cp.encodings import minizinc
+from crossword_cp.formats.inputs import Inputs
+from crossword_cp.judging.check import Checker
+from crossword_cp.model.errors import InputError, WrongAnswerError
+from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
-from crossword_cp.model.run import WrongAnswerError
+from crossword_cp.model.run import OutOfTimeError
+from crossword_cp.plumbing.files import naming, read_bytes, replacing
+from crossword_cp.plumbing.text import decode
 
 
 @click.command("export")
@@ -31,7 +33,10 @@ def command(
     puzzle = options.load_puzzle(source, inputs)
     if answer:
         return _decode(puzzle, answer)
-    lines = minizinc.model_lines(puzzle) if target == "minizinc" else dimacs.Formula(puzzle).lines()
+    problem = Problem.of(puzzle)
+    lines = (
+        minizinc.model_lines(problem) if target == "minizinc" else dimacs.Formula(problem).lines()
+    )
     encoded = (f"{line}\n".encode() for line in lines)
     if output:
         with replacing(output) as file:
@@ -42,12 +47,16 @@ def command(
 
 
 def _decode(puzzle: Puzzle, answer: str) -> int:
-    with naming(answer):
-        true_variables = dimacs.read_answer(decode(read_bytes(answer), None, console.note))
+    try:
+        with naming(answer):
+            true_variables = dimacs.read_answer(decode(read_bytes(answer), None, console.note))
+    except OutOfTimeError:
+        console.note("the solver gave up; there may be a fill")
+        return exit_codes.GAVE_UP
     if true_variables is None:
         console.note("the solver says that there is no fill")
         return exit_codes.NO_FILL
-    fill = dimacs.decode(puzzle, true_variables)
+    fill = dimacs.decode(Problem.of(puzzle), true_variables)
     try:
         Checker(puzzle).score(fill)
     except WrongAnswerError as error:

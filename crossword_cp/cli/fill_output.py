@@ -9,12 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from crossword_cp.cli import console
-from crossword_cp.formats.files import replacing, write_atomically
-from crossword_cp.formats.writers import extension_of, render
+from crossword_cp.formats.puzzles.writers import extension_of, losses, render
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result
+from crossword_cp.plumbing.files import replacing, write_atomically
 
 Write = Callable[[str], object]
 
@@ -99,6 +99,8 @@ class FileSink(Sink):
                 return
             path = path.with_name(f"{path.stem}.partial{path.suffix}")
             console.note(f"{self.path} was not written; the fills so far are in {path}")
+        if result.fills and (lost := losses(path, self.puzzle, tuple(result.fills[0]))):
+            console.note(f"{path} does not keep: {', '.join(lost)}")
         if self.inner is None:
             try:
                 write_atomically(path, render(path, self.puzzle, tuple(result.fills[0])))
@@ -118,7 +120,7 @@ def stdout_sink(puzzle: Puzzle, entries_style: str | None) -> TextSink:
     if not is_terminal and entries_style is None:
         return TextSink(sys.stdout.write)
     from crossword_cp.cli.drawing import draw, entries_table
-    from crossword_cp.formats.tables import render_table
+    from crossword_cp.plumbing.tables import render_table
 
     def show(fill: Fill) -> str:
         text = draw(puzzle, fill, colour=console.uses_colour()) if is_terminal else plain_rows(fill)

@@ -8,15 +8,16 @@ from typing import Any
 import click
 
 from crossword_cp.cli import console, exit_codes, options
-from crossword_cp.formats import builtin
-from crossword_cp.formats.dictionary import read_lists, to_words
-from crossword_cp.formats.files import write_atomically
-from crossword_cp.formats.p99 import write_p99
-from crossword_cp.formats.writers import extension_of, render, write_text
+from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.puzzles.p99 import write_p99
+from crossword_cp.formats.puzzles.writers import extension_of, render, write_text
+from crossword_cp.formats.words.dictionary import read_lists, to_words
 from crossword_cp.generate import fill_ins, patterns
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import require_size
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.plumbing import builtin
+from crossword_cp.plumbing.files import write_atomically
 
 COMMON_WORDS = 65  # the built-in dictionary's score for words that everyone knows
 
@@ -95,13 +96,13 @@ def fill_in(size: tuple[int, int], seed: int, output: Path | None, **flags: Any)
         puzzle = fill_ins.made_up(*size, length or 5, flags["letters"], flags["decoys"], chance)
     else:
         sources = [builtin.locate_words(name) for name in flags["words"] or ["english"]]
-        entries = read_lists(sources, None, console.note, fold_accents=False, may_be_empty=False)
+        entries = read_lists(sources, None, console.note)
         lowest = (
             COMMON_WORDS
             if flags["min_score"] is None and not flags["words"]
             else flags["min_score"]
         )
-        words = to_words(entries, keep_repeats=False, min_score=lowest, banned=()).listed
+        words = to_words(entries, "", Inputs(min_score=lowest), lambda _note: None)[0].listed
         puzzle = fill_ins.criss_cross(*size, words, length, flags["decoys"], chance)
     if output:
         write_atomically(output, write_p99(puzzle))

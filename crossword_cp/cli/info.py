@@ -6,9 +6,11 @@ import click
 
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.drawing import draw
-from crossword_cp.formats.loader import Inputs, Loader
-from crossword_cp.formats.prose import as_plain
-from crossword_cp.formats.tables import Table, printable, render_table
+from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.loader import Loader
+from crossword_cp.formats.puzzles.prose import as_plain
+from crossword_cp.plumbing.tables import Table, printable, render_table
+from crossword_cp.plumbing.wording import counted
 
 
 @click.command("info")
@@ -32,6 +34,11 @@ def command(source: str, inputs: Inputs, as_json: bool, style: str) -> int:
         "sites": len(puzzle.sites),
         "given_letters": len(grid.givens),
         "bars": len(grid.bars_right) + len(grid.bars_below),
+        "wild_cells": len(grid.wild),
+        "letter_sets": len(grid.letter_sets),
+        "letter_values": puzzle.letter_values and dict(puzzle.letter_values),
+        "max_shared_substring": puzzle.max_shared_substring,
+        "allow_reuse": puzzle.allow_reuse,
         "words": len(puzzle.words.listed),
         "words_from": loaded.word_source,
         "alphabet": len(set("".join(puzzle.words.scores))),
@@ -46,17 +53,19 @@ def command(source: str, inputs: Inputs, as_json: bool, style: str) -> int:
     facts["lone_cells"] = (
         f"{len(lone)} ({'; '.join(places)}{'; ...' * (len(lone) > 10)})" if lone else 0
     )
+    facts["letter_values"] = " ".join(f"{k}={v}" for k, v in (puzzle.letter_values or {}).items())
     for key, value in facts.items():
-        if value != "":
-            print(f"{key.replace('_', ' ') + ':':15}{printable(str(value))}")
+        if value or key in ("sites", "given_letters", "bars", "words", "lone_cells"):
+            print(f"{key.replace('_', ' ') + ': ':15}{printable(str(value))}")
     print(f"\n{draw(puzzle, grid.rows, colour=console.uses_colour())}")
-    needed = {n: 1 if puzzle.allow_reuse else sites[n] for n in sites}
+    whole = Counter(site.length for site in grid.entries(grid.rows))
+    needed = {n: 1 if puzzle.allow_reuse else max(1, whole[n]) for n in sites}
     rows = [
         [n, sites[n], words[n], "too few words" * (words[n] < needed[n])] for n in puzzle.lengths
     ]
     print(render_table(Table(["length", "sites", "words", ""], rows, text_columns=0), style))  # type: ignore[arg-type]
     if unplaceable := sum(count for length, count in words.items() if length not in sites):
-        print(f"\n{unplaceable:,} of the words have a length that no site has")
+        print(f"\nno site has the length of {counted(unplaceable, 'word')}")
     for note in puzzle.notes:
         print(printable(note))
     return exit_codes.OK

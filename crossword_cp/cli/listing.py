@@ -3,10 +3,10 @@
 import click
 
 from crossword_cp.cli import console, exit_codes, options
-from crossword_cp.formats import builtin
 from crossword_cp.formats.loader import read_puzzle_file
-from crossword_cp.formats.tables import Table, render_table
-from crossword_cp.formats.toml_table import read_toml
+from crossword_cp.plumbing import builtin
+from crossword_cp.plumbing.tables import Table, render_table
+from crossword_cp.plumbing.toml_table import read_toml
 
 
 @click.command("list")
@@ -21,7 +21,7 @@ def command(as_json: bool, style: str) -> int:
         words = f", {len(own.words)} words of its own" if own else ""
         about["puzzles"][name] = f"{grid.height} x {grid.width}, {len(grid.sites)} sites{words}"
     for name, path in builtin.suites().items():
-        about["suites"][name] = read_toml(path).get("description", str, "")
+        about["suites"][name] = read_toml(path).data["description"]
     if as_json:
         print(console.to_json(about))
     else:

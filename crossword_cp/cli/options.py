@@ -8,16 +8,17 @@ from typing import Any
 
 import click
 
+from crossword_cp.backends.spec import BackendSpec, resolve
 from crossword_cp.cli import console
-from crossword_cp.formats.loader import Inputs, Loaded, Loader
-from crossword_cp.formats.quantities import parse_size
-from crossword_cp.formats.readers import FORMATS
-from crossword_cp.formats.tables import require_style
+from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.loader import Loaded, Loader
+from crossword_cp.formats.puzzles.readers import FORMATS
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_SEED
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Task
-from crossword_cp.running.spec import BackendSpec, resolve
+from crossword_cp.plumbing.quantities import parse_size
+from crossword_cp.plumbing.tables import require_style
 
 Command = Callable[..., int]
 Decorator = Callable[[Command], Command]
@@ -45,6 +46,14 @@ _input_flags = together(
     switch("--fold-accents", "Read accented letters as plain ones."),
     switch("--keep-repeats", "Let a word of --words be placed as often as it is listed."),
     switch("--allow-reuse", "Let any word be placed any number of times."),
+    click.option("--override", multiple=True, metavar="FILE", help="Scores that replace others."),
+    click.option("--language", metavar="CODE", help="Upper-case and fold as tr, es or de does."),
+    click.option("--letter-values", metavar="FILE", help="Score by letters. A file, or scrabble."),
+    click.option(
+        "--max-shared-substring", type=int, metavar="N", help="Letters that words may share."
+    ),
+    click.option("--sample", type=int, metavar="N", help="Use only N words, drawn at random."),
+    click.option("--sample-seed", type=int, metavar="N", help="0 by default."),
 )
 
 
@@ -145,8 +154,8 @@ def load_puzzle(source: str, flags: Inputs) -> Puzzle:
 def resolve_backends(names: Iterable[str], program_files: Iterable[str]) -> list[BackendSpec]:
     declared = {}
     for file in program_files:
-        from crossword_cp.formats.toml_table import read_toml
-        from crossword_cp.running.programs import declared_programs
+        from crossword_cp.backends.external.definitions import declared_programs
+        from crossword_cp.plumbing.toml_table import read_toml
 
         declared.update(declared_programs(read_toml(Path(file))))
     return [resolve(name, programs=declared) for name in dict.fromkeys(names)]

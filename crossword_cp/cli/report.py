@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from crossword_cp.bench.records import Stored, read_folder
-from crossword_cp.bench.report import Report
-from crossword_cp.bench.report_text import report_text
+from crossword_cp.bench.report.summary import Report
+from crossword_cp.bench.report.text import report_text
 from crossword_cp.cli import console, exit_codes, options
-from crossword_cp.formats.files import write_atomically
 from crossword_cp.model.errors import InputError
+from crossword_cp.plumbing.files import write_atomically
 
 STYLE_OF = {".txt": "simple", ".md": "markdown", ".tex": "latex", ".csv": "csv", ".tsv": "tsv"}
 FOLDER = click.Path(path_type=Path)
@@ -64,7 +64,7 @@ def _read(folder: Path) -> Stored:
 def _content(report: Report, path: Path) -> str:
     extension = path.suffix.lower()
     if extension == ".html":
-        from crossword_cp.bench.report_page import report_page
+        from crossword_cp.bench.report.page import report_page
 
         return report_page(report)
     if extension == ".json":

@@ -6,20 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.fill_output import FileSink, JsonSink, Sink, stdout_sink
 from crossword_cp.cli.progress import Progress
-from crossword_cp.formats.loader import Inputs
+from crossword_cp.formats.inputs import Inputs
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result, total_seconds
 from crossword_cp.model.run import Request
+from crossword_cp.plumbing.wording import counted
 from crossword_cp.running.execute import cut_short
 from crossword_cp.running.single import add_explanation, check_request, run_once
-from crossword_cp.running.spec import BackendSpec
 
 if TYPE_CHECKING:
-    from crossword_cp.running.worker import Worker
+    from crossword_cp.running.isolation.worker import Worker
 
 
 class _Watcher(Progress):
@@ -46,7 +47,7 @@ class _Watcher(Progress):
 
 
 def _own_process(spec: BackendSpec) -> "Worker":
-    from crossword_cp.running.worker import Worker
+    from crossword_cp.running.isolation.worker import Worker
 
     return Worker(spec, show_output=True)
 
@@ -122,9 +123,9 @@ def _say_outcome(result: Result, request: Request, puzzle: Puzzle) -> None:
             _show_conflict(result, puzzle)
     elif result.status in ("timeout", "memory"):
         limit = "time" if result.status == "timeout" else "memory"
-        found = (
-            f"there are at least {result.count} fills" if result.count else "there may be a fill"
-        )
+        found = f"at least {counted(result.count, 'fill').replace(',', '')}"
+        found = f"there {'are' if result.count > 1 else 'is'} {found}"
+        found = found if result.count else "there may be a fill"
         console.note(f"{result.message or f'gave up at the {limit} limit'}; {found}")
     elif result.status != "solved":
         console.note(f"{result.backend}: {result.status}: {result.message}")
@@ -145,7 +146,7 @@ def _show_conflict(result: Result, puzzle: Puzzle) -> None:
     colour = console.uses_colour() and sys.stderr.isatty()
     print(draw(puzzle, puzzle.grid.rows, marked, colour=colour), end="", file=sys.stderr)
     for site in sites:
-        (row, col), pattern = site.cells[0], site.read(puzzle.grid.rows).replace(".", "?")
+        (row, col), pattern = site.cells[0], puzzle.grid.pattern(site)
         console.note(f"  row {row + 1}, column {col + 1}, {site.direction}: {pattern}")
     if not result.minimal:
         console.note("the time limit was reached, so this set may not be minimal")

@@ -7,10 +7,10 @@ import click
 
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.progress import Progress
-from crossword_cp.formats.files import make_folder
-from crossword_cp.formats.loader import Inputs
+from crossword_cp.formats.inputs import Inputs
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.run import Request
+from crossword_cp.plumbing.files import make_folder
 from crossword_cp.running.single import check_request
 from crossword_cp.validate.campaign import Campaign, Settings
 from crossword_cp.validate.features import FEATURES

@@ -4,9 +4,14 @@ Up to 32 letters take one digit. A larger alphabet takes two or three, and the e
 digit of a cell as a cell of its own.
 """
 
+from itertools import compress
+
 import numpy as np
 
-from crossword_cp.engine.state import I64, RADIX, U8, U32
+from crossword_cp.engine.jit.parts import I64, U8, U32
+
+RADIX = 32  # values of a cell: one bit each in a 32-bit mask
+ANY_LETTER = 2**RADIX - 1
 
 
 class Alphabet:
@@ -20,27 +25,30 @@ class Alphabet:
         self._powers = RADIX ** np.arange(self.digits)
         code = np.arange(len(points))[:, None] // self._powers % RADIX
         if self.digits > 1:
-            # To and fro, so that in an alphabet of 36 only the rarest letters share a first digit.
+            # Letters 32 to 63 take the first digits in reverse. A first digit is then shared by a
+            # rare letter and a rarer one, and a common letter is settled by that digit alone.
             code[:, 0] = np.where(code[:, 1] % 2, RADIX - 1 - code[:, 0], code[:, 0])
         if self.digits > 2:
             # Spread the last digit over all its values, so that its mask tells more letters apart.
             code[:, -1] = (code[:, -1] + 7 * code[:, 0] + 11 * code[:, 1]) % RADIX
-        self._known = frequency > 0
-        self._code = np.zeros((len(frequency), self.digits), np.uint8)
-        self._code[points] = code
+        self.letters = list(map(chr, points.tolist()))
+        self.spelling = code.astype(np.uint8)  # [letter][digit]
+        self.of_point = np.zeros((len(frequency), self.digits), np.uint8)
+        self.of_point[points] = code
+        self._digits_of = dict(zip(self.letters, code.tolist(), strict=True))
         self._point = np.zeros(RADIX**self.digits, "<u4")
         self._point[code @ self._powers] = points
 
-    def encode(self, points: U32) -> U8:
-        """[word][position] of code points to [word][lane] of digits."""
-        words, length = points.shape
-        return self._code.take(points, axis=0).reshape(words, length * self.digits)
+    def masks(self, letters: str | None) -> list[int]:
+        """One for each digit. With several digits, they may let other letters through too."""
+        if letters is None:
+            return [ANY_LETTER] * self.digits
+        known = [self._digits_of[letter] for letter in letters if letter in self._digits_of]
+        return [sum({1 << digits[at] for digits in known}) for at in range(self.digits)]
 
-    def masks(self, letter: str) -> list[int]:
-        """One mask per digit; empty ones if no word has the letter."""
-        if ord(letter) >= len(self._known) or not self._known[ord(letter)]:
-            return [0] * self.digits
-        return [1 << digit for digit in self._code[ord(letter)].tolist()]
+    def within(self, masks: U32) -> str:
+        """The letters that a cell's masks let through."""
+        return "".join(compress(self.letters, np.min(masks >> self.spelling & 1, axis=1).tolist()))
 
     def decode(self, digits: U8) -> U32:
         """[fill][lane] of digits to [fill][cell] of code points."""

@@ -1,67 +1,91 @@
-"""A puzzle's sites and cells, laid out as lanes for the kernels."""
+"""A problem's sites and cells. A lane is one position of one site, so a cell has one or two."""
+
+from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crossword_cp.engine.alphabet import code_points
-from crossword_cp.engine.lexicon import Lexicon, offsets
-from crossword_cp.engine.state import U8, State
-from crossword_cp.model.grid import OPEN, Cell, Fill
-from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.engine.jit.parts import I32, I64, U8, Part, offsets
+from crossword_cp.engine.lexicon import Lexicon
+from crossword_cp.model.grid import Cell, Fill
+from crossword_cp.model.problem import Problem
 
-ANY_LETTER = 0xFFFFFFFF
 MIN_LIST_LIMIT = 128
 LIST_WORDS_PER_BLOCK = 6  # a list this long is as quick to revise as the bitset
 SCARCE_WORDS_PER_SITE = 3
 
 
-class Network:
-    def __init__(self, puzzle: Puzzle, lexicon: Lexicon) -> None:
-        self.puzzle, self.lexicon = puzzle, lexicon
-        s = self.state = State()
-        s.share(lexicon.state)
-        s.sites = len(puzzle.sites)
-        s.site_group = np.array([lexicon.group_of[site.length] for site in puzzle.sites])
-        s.site_lane = offsets(s.group_width[s.site_group]).astype(np.int32)
-        s.lane_site = np.repeat(np.arange(s.sites, dtype=np.int32), s.group_width[s.site_group])
-        s.members = np.argsort(s.site_group, kind="stable").astype(np.int32)
-        demand = np.bincount(s.site_group, minlength=s.groups)
-        s.group_members = offsets(demand).astype(np.int32)
-        self._link_cells()
+class Network(Part):
+    group: I32  # [site]
+    lane: I32  # [site]: its first lane; one more entry ends the last site
+    site: I32  # [lane]
+    twin: I32  # [lane]: the crossing site's lane for the same cell, or -1
+    cell_lane: I32  # [cell]
+    members: I32  # sites, by group
+    members_at: I32  # [group]: where it starts in `members`
+    list_limit: I64  # [group]: a domain this small becomes a list
+    scarce: U8  # [group]: few enough words to reason about their supply
+    sites: int
+    cells: int
 
-        supply = np.array([lexicon.copies[lexicon.words_of(g)].sum() for g in range(s.groups)])
-        self.starved = bool(np.any(supply < (demand > 0 if puzzle.allow_reuse else demand)))
-        is_scarce = (s.group_words <= SCARCE_WORDS_PER_SITE * demand) & (not puzzle.allow_reuse)
-        s.scarce = is_scarce.astype(np.uint8)
-        limit = np.maximum(MIN_LIST_LIMIT, LIST_WORDS_PER_BLOCK * s.group_blocks)
-        s.list_limit = np.where(s.scarce, s.group_words, np.minimum(limit, s.group_words))
-        self.uses = np.full_like(lexicon.copies, s.sites) if puzzle.allow_reuse else lexicon.copies
+    def __init__(self, problem: Problem, lexicon: Lexicon) -> None:
+        self.problem, self.lexicon, self.sites = problem, lexicon, len(problem.sites)
+        self.group = np.array([lexicon.group_of[site.table] for site in problem.sites])
+        self.lane = offsets(lexicon.width[self.group]).astype(np.int32)
+        self.site = np.repeat(np.arange(self.sites, dtype=np.int32), lexicon.width[self.group])
+        self.members = np.argsort(self.group, kind="stable").astype(np.int32)
+        demand = np.bincount(self.group, minlength=lexicon.groups)
+        self.members_at = offsets(demand).astype(np.int32)
+        self._link_cells()
+        self.uses, self.starved = lexicon.copies.copy(), False
+        self.uses_up = np.zeros(lexicon.groups, np.bool_)
+        for table, sites in problem.tables.items():
+            group = lexicon.group_of[table]
+            self.uses_up[group] = problem.uses_up_words(sites[0])
+            if not self.uses_up[group]:
+                self.uses[lexicon.words_of(group)] = self.sites
+            self.starved |= int(self.uses[lexicon.words_of(group)].sum()) < len(sites)
+        is_scarce = self.uses_up & (lexicon.words <= SCARCE_WORDS_PER_SITE * demand)
+        self.scarce = is_scarce.astype(np.uint8)
+        limit = np.maximum(MIN_LIST_LIMIT, LIST_WORDS_PER_BLOCK * lexicon.blocks)
+        self.list_limit = np.where(self.scarce, lexicon.words, np.minimum(limit, lexicon.words))
 
     def _link_cells(self) -> None:
-        s, grid, alphabet = self.state, self.puzzle.grid, self.lexicon.alphabet
+        alphabet = self.lexicon.alphabet
         digit = np.arange(alphabet.digits)
         lane_of: dict[Cell, int] = {}
         pairs = []
-        for site, first in zip(self.puzzle.sites, s.site_lane.tolist(), strict=False):
+        for site, first in zip(self.problem.sites, self.lane.tolist(), strict=False):
             for position, cell in enumerate(site.cells):
                 lane = first + position * alphabet.digits
                 if lane_of.setdefault(cell, lane) != lane:
                     pairs.append((lane_of[cell], lane))
-        s.cell_lane = (np.array(list(lane_of.values()), np.int32)[:, None] + digit).ravel()
-        s.cells = len(s.cell_lane)
-        s.twin = np.full(s.site_lane[-1], -1, np.int32)
+        self.cell_lane = (np.array(list(lane_of.values()), np.int32)[:, None] + digit).ravel()
+        self.cells = len(self.cell_lane)
+        self.twin = np.full(self.lane[-1], -1, np.int32)
         across, down = np.array(pairs, np.int64).reshape(-1, 2).T[:, :, None] + digit
-        s.twin[across], s.twin[down] = down, across
-
-        free = [ANY_LETTER] * alphabet.digits
-        masks = [free if grid[cell] == OPEN else alphabet.masks(grid[cell]) for cell in lane_of]
+        self.twin[across], self.twin[down] = down, across
+        masks = [alphabet.masks(self.problem.cells[cell]) for cell in lane_of]
         self.givens = np.array(masks, np.uint32).ravel()
-        self.positions = np.array(list(lane_of), np.int64).reshape(-1, 2)
-        self._template = code_points("".join(grid.rows))
+        self.places = list(lane_of)  # the problem's cells, each of which is `digits` of ours
+        self.positions = np.array(self.places, np.int64).reshape(-1, 2)
+
+    def first_domain(self, number: int) -> NDArray[np.bool_] | None:
+        """The site's words that pass its letter sets, if masks of digits cannot see to that."""
+        site, lexicon = self.problem.sites[number], self.lexicon
+        sets = {at: self.problem.cells[cell] or "" for at, cell in enumerate(site.cells)}
+        if not (sets := {at: letters for at, letters in sets.items() if len(letters) > 1}):
+            return None
+        points = lexicon.alphabet.decode(lexicon.spellings(self.group[number]))
+        fits = [np.isin(points[:, at], code_points(letters)) for at, letters in sets.items()]
+        return np.asarray(np.all(fits, axis=0))
 
     def decode(self, digits: U8) -> list[Fill]:
         """[fill][cell] of digits as filled grids."""
-        height, width = self.puzzle.grid.height, self.puzzle.grid.width
-        grids = np.tile(self._template, (len(digits), 1))
+        grid = self.problem.grid
+        height, width = grid.height, grid.width
+        grids = np.tile(code_points("".join(grid.rows)), (len(digits), 1))
         grids[:, self.positions @ np.array([width, 1])] = self.lexicon.alphabet.decode(digits)
         text = grids.tobytes().decode("utf-32-le", "surrogatepass")
         rows = [text[row * width : (row + 1) * width] for row in range(len(digits) * height)]

@@ -1,1 +1,1 @@
-"""Reading and writing files. docs/formats.md describes them."""
+"""Puzzle files and word lists."""

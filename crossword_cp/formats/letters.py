@@ -1,10 +1,20 @@
 """What counts as a letter, and how an entry is reduced to its letters."""
 
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache
 
 from crossword_cp.model.errors import InputError
 
+# What --fold-accents makes of these letters. To Turkish and Spanish they are no accented ones.
+LANGUAGES = {
+    "tr": {letter: letter for letter in "ÇĞİÖŞÜ"} | {"Î": "İ"},
+    "es": {"Ñ": "Ñ"},
+    "de": {"Ä": "AE", "Ö": "OE", "Ü": "UE", "ẞ": "SS"},
+}
 _STROKES = str.maketrans({"Ø": "O", "Ł": "L", "Đ": "D", "Ħ": "H"})  # no decomposition exists
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))  # other marks, as in Hindi or kana, are spelling
 _APOSTROPHES = "`\u00b4\u02bc"  # Unicode files these under symbols and letters
@@ -20,18 +30,57 @@ def is_punctuation(character: str) -> bool:
     return category[0] in "PZ" or category == "Cf" or character in _APOSTROPHES + "\t\v\f"
 
 
-def upper(text: str, *, fold_accents: bool = False) -> str:
+def upper(text: str) -> str:
     text = text.upper()
-    if text.isascii():
-        return text
-    if fold_accents:
-        text = unicodedata.normalize("NFD", text).translate(_ACCENTS).translate(_STROKES)
-    return unicodedata.normalize("NFC", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the letters of files become those of a puzzle."""
+
+    language: str | None = None
+    fold_accents: bool = False
+
+    def __post_init__(self) -> None:
+        if self.language not in (None, *LANGUAGES):
+            raise InputError(f"--language: choose {', '.join(LANGUAGES)}, not {self.language!r}")
+
+    def cased(self, text: str) -> str:
+        """Ready for `upper`, which knows no language."""
+        return text.replace("i", "İ") if self.language == "tr" else text
+
+    def folded(self, text: str) -> str:
+        if not self.fold_accents or text.isascii():
+            return text
+        own = LANGUAGES.get(self.language or "", {})
+        table = {
+            ord(mark): own.get(mark)
+            or unicodedata.normalize("NFD", mark).translate(_ACCENTS).translate(_STROKES)
+            for mark in set(text)
+        }
+        return unicodedata.normalize("NFC", text.translate(table))
+
+    def __call__(self, text: str) -> str:
+        return self.folded(upper(self.cased(text)))
+
+
+# That of the files being read. Every reader needs it, but only at the bottom, for single letters.
+SPELLING = ContextVar("SPELLING", default=Spelling())  # noqa: B039
+
+
+@contextmanager
+def spelled(spelling: Spelling) -> Iterator[None]:
+    token = SPELLING.set(spelling)
+    try:
+        yield
+    finally:
+        SPELLING.reset(token)
 
 
 def cell_letter(mark: str, row: int, col: int, line: int | None = None) -> str:
     """The given letter that a cell holds, upper-cased."""
-    letter = upper(mark)
+    letter = upper(SPELLING.get().cased(mark))
     place = f"row {row + 1}, column {col + 1}"
     if not all(map(is_letter, mark)):
         raise InputError(f"{mark!r:.40} at {place} is no letter, block or open cell", line=line)

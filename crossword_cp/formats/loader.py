@@ -1,41 +1,30 @@
 """From files and input flags to a puzzle."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from crossword_cp.formats import builtin
-from crossword_cp.formats.dictionary import (
+from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.letters import SPELLING, Spelling, spelled
+from crossword_cp.formats.puzzles.document import Document
+from crossword_cp.formats.puzzles.readers import read_document
+from crossword_cp.formats.words.dictionary import (
+    LeftOut,
     read_lists,
     require_small_alphabet,
-    summary,
     to_words,
     with_theme_entries,
 )
-from crossword_cp.formats.document import Document
-from crossword_cp.formats.entries import Entries
-from crossword_cp.formats.files import STANDARD_INPUT, naming, read_bytes, shown_name
-from crossword_cp.formats.letters import upper
-from crossword_cp.formats.readers import read_document
+from crossword_cp.formats.words.entries import Entries
+from crossword_cp.formats.words.letter_values import read_letter_values
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Grid
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.words import DEFAULT_SCORE, Words
+from crossword_cp.plumbing import builtin
+from crossword_cp.plumbing.files import STANDARD_INPUT, naming, read_bytes, shown_name
 
-
-@dataclass(frozen=True)
-class Inputs:
-    """The input flags, each under its own name."""
-
-    words: tuple[str, ...] = ()
-    min_score: int | None = None
-    format: str | None = None
-    encoding: str | None = None
-    clear: bool = False
-    own_words: bool = False
-    exclude: tuple[str, ...] = ()
-    fold_accents: bool = False
-    keep_repeats: bool = False
-    allow_reuse: bool = False
+OWN_LIST = "the puzzle's own list"
 
 
 @dataclass(frozen=True)
@@ -49,25 +38,44 @@ class Loaded:
 class Loader:
     """Remembers the last few dictionaries, since a suite has many grids for each."""
 
-    _recent: dict[Inputs, tuple[Words, list[str]]] = field(default_factory=dict)
+    _recent: dict[Inputs, tuple[Words, LeftOut, list[str]]] = field(default_factory=dict)
 
     def load(self, source: str, inputs: Inputs) -> Loaded:
         _check(source, inputs)
+        with spelled(Spelling(inputs.language, inputs.fold_accents)):
+            return self._load(source, inputs)
+
+    def _load(self, source: str, inputs: Inputs) -> Loaded:
         format_name, document = read_puzzle_file(source, inputs.format, inputs.encoding)
         name = shown_name(source)
         notes = [f"{name}: {note}" for note in document.notes]
         with naming(source):
             grid, own = _apply_flags(document, inputs)
+            given = [entry for entry in grid.entries(grid.rows).values() if OPEN not in entry]
             if own is None or inputs.words:
-                words, said = self._dictionary(inputs)
+                words, left_out, said = self._dictionary(inputs)
                 notes += said
                 word_source = ", ".join(inputs.words) or "the built-in dictionary"
                 if not (inputs.keep_repeats and inputs.words):
-                    words = with_theme_entries(words, grid, notes.append)
+                    words = with_theme_entries(words, left_out, given, notes.append)
             else:
                 require_small_alphabet(own.words)
-                words = _filtered(own, name, replace(inputs, keep_repeats=True), notes)
-                word_source = "the puzzle's own list"
+                notes += (f"{name}: {note}" for note in own.notes)
+                words, _ = to_words(own, name, replace(inputs, keep_repeats=True), notes.append)
+                word_source = OWN_LIST
+        allow_reuse = inputs.allow_reuse or document.allow_reuse
+        for entry, times in Counter(given).items():
+            if times > max(1, words.copies(entry)) and not allow_reuse:
+                notes.append(
+                    f"warning: the grid gives {entry} {times} times, which is more often than it "
+                    "is listed; --allow-reuse permits that"
+                )
+        values, base = document.letter_values, document.base_score
+        if inputs.letter_values is not None:
+            values, base = (
+                read_letter_values(inputs.letter_values, inputs.encoding, notes.append),
+                0,
+            )
         if len(grid.givens) > 3 and set("".join(grid.rows)) <= {"X", BLOCK}:
             notes.append(f"{name}: every cell is X; if that stands for no solution, give --clear")
         if lone := grid.lone_cells:
@@ -76,24 +84,19 @@ class Loader:
                 f"{name}: {len(lone)} open cell{'s are' if len(lone) > 1 else ' is'} in no site "
                 f"and will stay empty, the first at row {row + 1}, column {col + 1}"
             )
-        puzzle = Puzzle(grid, words, inputs.allow_reuse, document.presentation, tuple(notes))
+        rules = values, base, inputs.max_shared_substring
+        puzzle = Puzzle(grid, words, allow_reuse, document.presentation, tuple(notes), *rules)
         return Loaded(puzzle, format_name, word_source)
 
-    def _dictionary(self, inputs: Inputs) -> tuple[Words, list[str]]:
+    def _dictionary(self, inputs: Inputs) -> tuple[Words, LeftOut, list[str]]:
         key = replace(inputs, format=None, clear=False, own_words=False, allow_reuse=False)
         if key not in self._recent:
             notes: list[str] = []
-            sources = [builtin.locate_words(name) for name in inputs.words]
-            entries = read_lists(
-                sources or [str(builtin.DICTIONARY)],
-                inputs.encoding if sources else None,
-                notes.append,
-                fold_accents=inputs.fold_accents,
-                may_be_empty=False,
-            )
+            sources = [builtin.locate_words(name) for name in inputs.words or ["english"]]
+            entries = read_lists(sources, inputs.encoding, notes.append)
             name = ", ".join(inputs.words) or "the built-in dictionary"
             self._recent = dict(list(self._recent.items())[-3:])
-            self._recent[key] = _filtered(entries, name, inputs, notes), notes
+            self._recent[key] = *to_words(entries, name, inputs, notes.append), notes
         return self._recent[key]
 
 
@@ -116,8 +119,13 @@ def _exists(path: str) -> bool:
 
 
 def _check(source: str, inputs: Inputs) -> None:
-    if [source, *inputs.words, *inputs.exclude].count(STANDARD_INPUT) > 1:
+    if [source, *inputs.files].count(STANDARD_INPUT) > 1:
         raise InputError("only one file can come from standard input")
+    for key in ("min_score", "sample", "sample_seed"):
+        if not isinstance(getattr(inputs, key), int | None):
+            raise InputError(f"{key} is a whole number")
+    if min(inputs.sample or 0, inputs.sample_seed or 0) < 0:
+        raise InputError("--sample and --sample-seed cannot be negative")
     if inputs.own_words and inputs.words:
         raise InputError("--own-words and --words each give the word list; choose one")
 
@@ -129,12 +137,17 @@ def _apply_flags(document: Document, inputs: Inputs) -> tuple[Grid, Entries | No
         advice += ", but --own-words needs them" if inputs.own_words else ""
         raise InputError(f"{document.unusable_letters}; {advice}")
     if inputs.fold_accents:
-        folded = {cell: upper(mark, fold_accents=True) for cell, mark in grid.givens.items()}
-        grid = grid.with_rows(
-            grid.filled({c: mark for c, mark in folded.items() if len(mark) == 1})
-        )
-        if own:
-            own.words = [upper(word, fold_accents=True) for word in own.words]
+        fold = SPELLING.get().folded
+        for letter in {*grid.givens.values(), *"".join(grid.letter_sets.values())}:
+            if len(fold(letter)) > 1 and inputs.language and not inputs.clear:
+                raise InputError(
+                    f"the grid's {letter} folds to {fold(letter)}, but a cell holds one letter"
+                )
+        folded = {cell: fold(mark) for cell, mark in grid.givens.items() if len(fold(mark)) == 1}
+        sets = {
+            cell: "".join(dict.fromkeys(fold(marks))) for cell, marks in grid.letter_sets.items()
+        }
+        grid = replace(grid, rows=grid.filled(folded), letter_sets=sets)
     if inputs.own_words:
         own = _entries_in(grid, own)
     return (grid.cleared() if inputs.clear or inputs.own_words else grid), own
@@ -149,22 +162,6 @@ def _entries_in(grid: Grid, listed: Entries | None) -> Entries:
                 f"row {row + 1}, column {col + 1} has open cells"
             )
     # Sorted, or the order of the list would give the fill away to a solver that follows it.
-    words = sorted(site.read(grid.rows) for site in grid.sites)
+    words = sorted(grid.entries(grid.rows).values())
     scores = dict(zip(listed.words, listed.scores, strict=True)) if listed else {}
     return Entries(words, [scores.get(word, DEFAULT_SCORE) for word in words])
-
-
-def _filtered(entries: Entries, name: str, inputs: Inputs, notes: list[str]) -> Words:
-    banned = read_lists(
-        inputs.exclude,
-        inputs.encoding,
-        notes.append,
-        fold_accents=inputs.fold_accents,
-        may_be_empty=True,
-    )
-    words = to_words(
-        entries, keep_repeats=inputs.keep_repeats, min_score=inputs.min_score, banned=banned.words
-    )
-    if line := summary(name, entries, words):
-        notes.append(line)
-    return words

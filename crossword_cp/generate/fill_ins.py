@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Grid
 from crossword_cp.model.puzzle import Puzzle
-from crossword_cp.model.words import Words, fitting
+from crossword_cp.model.words import Words
 
 USUAL_LENGTHS = range(3, 10)
 MAIN_LENGTH_SHARE = 0.9
@@ -97,7 +97,8 @@ class _Layout:
         shortlist = min(
             (self.having[key] for key in keys), key=len, default=self.having[len(cells)]
         )
-        if candidates := [word for word in fitting(shortlist, pattern) if word not in self.used]:
+        fitting = (word for word in shortlist if all(word[at] == key for _, at, key in keys))
+        if candidates := [word for word in fitting if word not in self.used]:
             word = self.chance.choice(candidates)
             self.used.add(word)
             self.order += [cell for cell in cells if cell not in letters]

@@ -1,4 +1,8 @@
-"""The one error that users are expected to meet."""
+"""Bad input, and wrong answers."""
+
+
+class WrongAnswerError(Exception):
+    """The backend's answer breaks the rules."""
 
 
 class InputError(ValueError):

@@ -1,7 +1,7 @@
 """Cells, sites and crossings."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from crossword_cp.model.limits import MAX_SIDE
 
 BLOCK = "#"
 OPEN = "."
+WILD = "*"
 
 Cell = tuple[int, int]  # row and column, counted from 0
 Direction = Literal["across", "down"]
@@ -30,15 +31,6 @@ class Site(NamedTuple):
         return "".join([rows[row][col] for row, col in self.cells])
 
 
-class Crossing(NamedTuple):
-    """A cell shared by two sites: their numbers, and the cell's position in each."""
-
-    first: int
-    first_position: int
-    second: int
-    second_position: int
-
-
 @dataclass(frozen=True)
 class Grid:
     """Equally long rows of `#`, `.` and given letters, and the cells that a bar follows."""
@@ -46,6 +38,10 @@ class Grid:
     rows: tuple[str, ...]
     bars_right: frozenset[Cell] = frozenset()
     bars_below: frozenset[Cell] = frozenset()
+    wild: frozenset[Cell] = (
+        frozenset()
+    )  # these show `*`, which elsewhere is a letter like any other
+    letter_sets: Mapping[Cell, str] = field(default_factory=dict, hash=False)  # these show `.`
 
     @staticmethod
     def of(rows: Iterable[str]) -> "Grid":
@@ -91,11 +87,22 @@ class Grid:
                 runs[-1].append(cell)
             if self[cell] == BLOCK or cell in bars:
                 runs.append([])
-        return [tuple(run) for run in runs if len(run) >= 2]
+        return [tuple(run) for run in runs if len(run) >= 2 and not self.wild.issuperset(run)]
+
+    def pattern(self, site: Site) -> str:
+        """For people: `Q?[AE]*`."""
+        sets = self.letter_sets
+        marks = (f"[{sets[cell]}]" if cell in sets else self[cell] for cell in site.cells)
+        return "".join(marks).replace(OPEN, "?")
+
+    def entries(self, rows: Sequence[str]) -> dict[Site, str]:
+        """What `rows` has on each site that takes a whole word."""
+        return {site: site.read(rows) for site in self.sites if self.wild.isdisjoint(site.cells)}
 
     @property
     def givens(self) -> dict[Cell, str]:
-        return {cell: self[cell] for cell in self.cells() if self[cell] not in (BLOCK, OPEN)}
+        marked = (cell for cell in self.cells() if self[cell] not in (BLOCK, OPEN))
+        return {cell: self[cell] for cell in marked if cell not in self.wild}
 
     @property
     def lone_cells(self) -> list[Cell]:
@@ -119,7 +126,16 @@ class Grid:
         return replace(self, rows=tuple(rows))
 
     def cleared(self) -> "Grid":
-        return self.with_rows(self.filled(dict.fromkeys(self.givens, OPEN)))
+        return replace(self, rows=self.filled(dict.fromkeys(self.givens, OPEN)), letter_sets={})
+
+    def moved(self, rows: Fill, places: Mapping[Cell, Cell]) -> "Grid":
+        """A grid of `rows`, with our wild cells and letter sets at their new places. No bars."""
+        kept = {old: (r, c) for old, (r, c) in places.items() if rows[r][c] != BLOCK}
+        return Grid(
+            rows,
+            wild=frozenset(kept[cell] for cell in self.wild if cell in kept),
+            letter_sets={kept[c]: letters for c, letters in self.letter_sets.items() if c in kept},
+        )
 
 
 def require_size(height: int, width: int) -> None:
@@ -128,18 +144,6 @@ def require_size(height: int, width: int) -> None:
             f"the grid has {height:,} rows and {width:,} columns; "
             f"the limit is {MAX_SIDE} x {MAX_SIDE} cells"
         )
-
-
-def crossings(sites: Sequence[Site]) -> list[Crossing]:
-    first_through: dict[Cell, tuple[int, int]] = {}
-    found = []
-    for number, site in enumerate(sites):
-        for position, cell in enumerate(site.cells):
-            if cell in first_through:
-                found.append(Crossing(*first_through[cell], number, position))
-            else:
-                first_through[cell] = (number, position)
-    return found
 
 
 def transposed(rows: Sequence[str]) -> Fill:

@@ -1,12 +1,13 @@
-"""The problem that every backend is given."""
+"""A puzzle as its user states it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from numbers import Integral
+from typing import Any, Literal, NamedTuple
 
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid, Site
-from crossword_cp.model.limits import MAX_ALPHABET
+from crossword_cp.model.limits import MAX_ALPHABET, MAX_SCORE
 from crossword_cp.model.words import Words
 
 TextForm = Literal["plain", "html", "windows-1252"]
@@ -29,6 +30,9 @@ class Presentation:
     voids: frozenset[Cell] = frozenset()  # blocks that lie outside a shaped grid
     circles: frozenset[Cell] = frozenset()
     text_form: TextForm = "plain"  # texts stay as the file had them, so that a copy loses nothing
+    source_format: str = ""  # an extension
+    source: Any = field(default=None, compare=False, repr=False)  # all that such a file had
+    extras: tuple[str, ...] = field(default=(), compare=False)  # what only `source` has of that
 
     def clue(self, site: Site, rows: Fill) -> str:
         """The site's clue, unless `rows` changes the entry that it was written for."""
@@ -45,13 +49,37 @@ class Puzzle:
     allow_reuse: bool = False
     presentation: Presentation = field(default_factory=Presentation)
     notes: tuple[str, ...] = ()  # what the loader guessed, merged, skipped or added
-    only_sites: tuple[Site, ...] | None = None  # for filling a part of the grid
+    letter_values: Mapping[str, int] | None = None  # these score in place of the words
+    base_score: int = 0  # added to every fill's
+    max_shared_substring: int | None = None
+
+    def __post_init__(self) -> None:
+        limit = self.max_shared_substring
+        if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
+            raise InputError("the longest shared substring is a whole number, and at least 1")
 
     @staticmethod
-    def of(rows: Iterable[str], words: Iterable[str], *, allow_reuse: bool = False) -> "Puzzle":
+    def of(
+        rows: Iterable[str],
+        words: Iterable[str],
+        *,
+        allow_reuse: bool = False,
+        scores: Mapping[str, int] | None = None,
+        letter_values: Mapping[str, int] | None = None,
+        max_shared_substring: int | None = None,
+    ) -> "Puzzle":
         """From rows of `#`, `.` and letters, and an own list. Strings are taken as they are."""
-        rows, words = _strings(rows, "rows"), _strings(words, "words")
-        puzzle = Puzzle(Grid.of(rows), Words.of(words), allow_reuse)
+        if isinstance(words, Mapping):
+            scores = {w: n for w, n in words.items() if n is not None} | dict(scores or {})
+        puzzle = Puzzle(
+            Grid.of(_strings(rows, "rows")),
+            Words.of(_strings(words, "words"), _points(scores, "scores")),
+            allow_reuse,
+            letter_values=_points(letter_values, "letter values"),
+            max_shared_substring=max_shared_substring,
+        )
+        for word in (scores or {}).keys() - puzzle.words.scores.keys():
+            raise InputError(f"{word!r:.40} has a score, but is not among the words")
         for word in puzzle.words.scores:
             if BLOCK in word or OPEN in word:
                 raise InputError(f"the word {word!r} has a # or a . in it, which are no letters")
@@ -61,27 +89,25 @@ class Puzzle:
 
     @property
     def sites(self) -> tuple[Site, ...]:
-        return self.grid.sites if self.only_sites is None else self.only_sites
+        return self.grid.sites
 
     @property
     def lengths(self) -> list[int]:
         return sorted({site.length for site in self.sites})
 
-    def uses(self, word: str) -> int:
-        """How often a listed word may be placed."""
-        return len(self.sites) if self.allow_reuse else self.words.copies(word)
 
-    def filled(self, placed: Iterable[str]) -> Fill:
-        """The grid with one word on each site, in site order."""
-        letters: dict[Cell, str] = {}
-        for site, word in zip(self.sites, placed, strict=True):
-            letters.update(zip(site.cells, word, strict=True))
-        return self.grid.filled(letters)
+def _points(points: Mapping[str, Any] | None, name: str) -> dict[str, int] | None:
+    if points is None:
+        return None
+    if not isinstance(points, Mapping) or not all(
+        isinstance(value, Integral) and abs(int(value)) <= MAX_SCORE for value in points.values()
+    ):
+        raise InputError(f"the {name} map strings to whole numbers within ±{MAX_SCORE:,}")
+    return {key: int(value) for key, value in points.items()}
 
 
 def _strings(items: Iterable[str], name: str) -> list[str]:
-    would_lose_scores = isinstance(items, Mapping) and any(items.values())
-    if would_lose_scores or isinstance(items, str) or not isinstance(items, Iterable):
+    if isinstance(items, str) or not isinstance(items, Iterable):
         raise InputError(f"the {name} are a list of strings, not of type {type(items).__name__}")
     listed = list(items)
     for item in listed:

@@ -1,13 +1,27 @@
 """What a run found."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from crossword_cp.model.run import Task
 
 Status = Literal["solved", "unsolvable", "timeout", "memory", "unsupported", "wrong", "error"]
 
-_OPTIONAL_KEYS = ("bound", "conflict", "minimal", "reason", "message")
+_OPTIONAL_KEYS = ("bound", "conflict", "minimal", "reason", "message", "improvements", "proved")
+
+
+class Seconds(TypedDict):
+    build: float
+    search: float
+
+
+class Stats(TypedDict, total=False):
+    nodes: int | None
+    failures: int | None
+    revisions: int
+    wall_seconds: float
+    cpu_seconds: float
+    peak_bytes: int | None
 
 
 @dataclass
@@ -20,25 +34,21 @@ class Result:
     count: int = 0
     complete: bool = False
     score: int | None = None
-    seconds: dict[str, float] = field(default_factory=lambda: {"build": 0.0, "search": 0.0})
-    stats: dict[str, Any] = field(default_factory=lambda: {"nodes": None, "failures": None})
+    seconds: Seconds = field(default_factory=lambda: Seconds(build=0.0, search=0.0))
+    stats: Stats = field(default_factory=lambda: Stats(nodes=None, failures=None))
     bound: int | None = None
     conflict: list[dict[str, Any]] | None = None
     minimal: bool | None = None
     reason: str | None = None
     message: str | None = None
+    improvements: list[list[float]] | None = None
+    proved: bool | None = None
 
     def to_json(self) -> dict[str, Any]:
         items = ((entry.name, getattr(self, entry.name)) for entry in fields(self))
         return {
             key: value for key, value in items if value is not None or key not in _OPTIONAL_KEYS
         }
-
-
-def result_from_json(data: dict[str, Any]) -> Result:
-    return Result(
-        **{entry.name: data[entry.name] for entry in fields(Result) if entry.name in data}
-    )
 
 
 def is_decided(result: Result, task: Task) -> bool:

@@ -2,10 +2,12 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
+
+from crossword_cp.model.problem import Slot
 
 Task = Literal["first", "count", "all", "best"]
 
@@ -18,10 +20,6 @@ class UnsupportedError(Exception):
     """The backend cannot express this puzzle or task."""
 
 
-class WrongAnswerError(Exception):
-    """The backend's answer breaks the rules."""
-
-
 @dataclass(frozen=True)
 class Request:
     task: Task = "first"
@@ -32,13 +30,27 @@ class Request:
     threads: int = 1
 
 
+Candidates = Mapping[Slot, Collection[str]]
+
+
+class Observer(Protocol):
+    """Hears each step of a search."""
+
+    def step(self, event: str, site: Slot | None = None, word: str = "", why: str = "") -> None: ...
+
+    def revised(self, candidates: Candidates) -> None: ...
+
+
 @dataclass
 class Run:
     """One attempt by one backend, which keeps the counters current and calls `tick` often."""
 
     request: Request
+    options: Mapping[str, str] = field(default_factory=dict)
+    observer: Observer | None = None
     nodes: int = 0
     failures: int = 0
+    revisions: int = 0
     unlisted: int = 0  # fills that were counted without being yielded
     bound: int | None = None  # no fill scores more
     share_done: float | None = None
@@ -47,6 +59,13 @@ class Run:
     cache: dict[Any, Any] = field(default_factory=dict)  # may outlive the run, to reuse an index
     _origin: float = field(default_factory=time.perf_counter)
     _stopped_at: float | None = None
+
+    def __post_init__(self) -> None:
+        self.task, self.seed, self.threads = (
+            self.request.task,
+            self.request.seed,
+            self.request.threads,
+        )
 
     def elapsed(self) -> float:
         return (self._stopped_at or time.perf_counter()) - self._origin
@@ -71,3 +90,37 @@ class Run:
 
     def note(self, message: str) -> None:
         """Tell the user something, if anyone listens."""
+
+    def revise(self, candidates: Candidates) -> None:
+        """These sites' candidates were worked out or narrowed."""
+        self.revisions += len(candidates)
+        if self.observer:
+            self.observer.revised(candidates)
+
+    def choose(self, site: Slot, why: str = "") -> None:
+        if self.observer:
+            self.observer.step("choose", site, why=why)
+
+    def place(self, site: Slot, word: str) -> None:
+        self.nodes += 1
+        self.tick()
+        if self.observer:
+            self.observer.step("place", site, word)
+
+    def dead_end(self, site: Slot | None = None) -> None:
+        """`site` is left with no candidate."""
+        self.failures += 1
+        if self.observer:
+            self.observer.step("dead-end", site)
+
+    def undo(self, site: Slot) -> None:
+        if self.observer:
+            self.observer.step("undo", site)
+
+    def trying(self, site: Slot, words: Iterable[str], why: str = "") -> Iterator[str]:
+        """Each word in turn, with `choose`, `place` and `undo` reported around it."""
+        self.choose(site, why)
+        for word in words:
+            self.place(site, word)
+            yield word
+            self.undo(site)

@@ -1,13 +1,41 @@
 """Word lists."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from crossword_cp.model.grid import OPEN
-
 DEFAULT_SCORE = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Distinct words of one length, in list order. All the sites that take them share it."""
+
+    length: int
+    text: str  # the words, end to end
+    scores: Sequence[int]
+    with_repeats: Sequence[str] = ()  # as they are listed, if any is listed twice
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [self.text[at : at + self.length] for at in range(0, len(self.text), self.length)]
+
+    @cached_property
+    def copies(self) -> list[int]:
+        return list(Counter(self.with_repeats).values()) or [1] * len(self)
+
+    def column(self, position: int) -> str:
+        return self.text[position :: self.length]
+
+    def projected(self, positions: Iterable[int]) -> "Table":
+        """What the words have at these positions, unscored."""
+        columns = list(map(self.column, positions))
+        parts = dict.fromkeys(map("".join, zip(*columns, strict=True)))
+        return Table(len(columns), "".join(parts), [0] * len(parts))
 
 
 @dataclass(frozen=True)
@@ -33,20 +61,16 @@ class Words:
     def copies(self, word: str) -> int:
         return self.repeats.get(word, 1) if word in self.scores else 0
 
-
-def by_length(words: Iterable[str], lengths: Iterable[int]) -> dict[int, list[str]]:
-    """The words of each of the given lengths, in their order."""
-    groups: dict[int, list[str]] = {length: [] for length in lengths}
-    for word in words:
-        if len(word) in groups:
-            groups[len(word)].append(word)
-    return groups
-
-
-def fitting(words: Iterable[str], pattern: str) -> list[str]:
-    """Those of these equally long words that fit a pattern such as `C.T`."""
-    found = list(words)
-    for position, letter in enumerate(pattern):
-        if letter != OPEN:
-            found = [word for word in found if word[position] == letter]
-    return found
+    @cached_property
+    def tables(self) -> Mapping[int, Table]:
+        """By length."""
+        groups: dict[int, list[str]] = {}
+        for word in self.listed:
+            groups.setdefault(len(word), []).append(word)
+        tables = {}
+        for length, listed in groups.items():
+            words = list(dict.fromkeys(listed)) if self.repeats else listed
+            scores = list(map(self.scores.__getitem__, words))
+            repeated = listed if len(listed) > len(words) else ()
+            tables[length] = Table(length, "".join(words), scores, repeated)
+        return tables

@@ -1,1 +1,1 @@
-"""One limited, checked run of one backend, as `solve`, `compare`, `bench` and `validate` use."""
+"""One limited, checked run."""

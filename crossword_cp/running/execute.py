@@ -1,28 +1,23 @@
 """One run in this process: build, search, check every fill, and say truthfully why it stopped."""
 
-import hashlib
 import math
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from crossword_cp.backends.base import BackendFactory
-from crossword_cp.backends.registry import BUILT_IN
-from crossword_cp.check import Checker
+from crossword_cp.backends.base import Backend, built
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.judging.check import Checker
+from crossword_cp.model.errors import WrongAnswerError
 from crossword_cp.model.grid import Fill
+from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result, Status
-from crossword_cp.model.run import (
-    OutOfTimeError,
-    Request,
-    Run,
-    UnsupportedError,
-    WrongAnswerError,
-)
-from crossword_cp.running.spec import BackendSpec
+from crossword_cp.model.run import OutOfTimeError, Request, Run, UnsupportedError
 
 REPORT_EVERY = 0.1  # seconds
+WATCHED_FILLS = 100_000  # of a built-in backend, for coming twice; a list of any length must stream
 
 
 class _ListenerError(Exception):
@@ -46,19 +41,20 @@ class Listener:
 
 
 class _Execution(Run):
-    def __init__(self, spec: BackendSpec, puzzle: Puzzle, request: Request, to: Listener) -> None:
-        self.spec, self.puzzle, self.listener = spec, puzzle, to
-        self.checker = Checker(puzzle)
-        # Other people's solvers report no effort, and are watched for yielding a fill twice.
-        self.foreign = spec.kind != "built-in"
+    def __init__(
+        self, spec: BackendSpec, kind: type[Backend], puzzle: Puzzle, request: Request, to: Listener
+    ) -> None:
+        self.spec, self.kind, self.listener = spec, kind, to
+        self.checker, self.problem = Checker(puzzle), Problem.of(puzzle)
+        self.improvements: list[list[float]] = []
         self.kept: Fill | None = None
         self.score: int | None = None
         self.listed = 0
-        self.digests: set[bytes] = set()
+        self.seen: set[str] = set()
         self.handling = 0.0  # checking and output: within the limit, but not the backend's time
         self.built = False
         self.next_report = REPORT_EVERY
-        super().__init__(request)
+        super().__init__(request, kind.settle_options(spec.options))
 
     def tick(self) -> None:
         elapsed = self.elapsed()
@@ -84,9 +80,9 @@ class _Execution(Run):
             finally:
                 self.listener.on_clock(self.time_left())
 
-    def search(self, factory: BackendFactory) -> bool:
+    def search(self) -> bool:
         """True if the backend exhausted its search, False if the task needed no more."""
-        backend = factory(self.puzzle, self, self.spec.options)
+        backend = built(self.kind, self.problem, self)
         self.build_seconds, self.built = self.elapsed(), True
         self._report()
         self.handling = self.elapsed() - self.build_seconds
@@ -104,20 +100,30 @@ class _Execution(Run):
         finally:
             if hasattr(fills, "close"):
                 fills.close()
+        if self.time_left() < -self.handling:
+            raise OutOfTimeError  # an answer that comes late is none
+        if self.unlisted and not self.listed:
+            raise WrongAnswerError("it counts fills, but shows none")
         return True
 
-    def _accept(self, fill: Fill) -> None:
-        score, task = self.checker.score(fill), self.request.task
-        fill = tuple(map(str, fill))
-        if self.foreign:
-            digest = hashlib.blake2b(ascii(fill).encode(), digest_size=16).digest()
-            if digest in self.digests:
-                raise WrongAnswerError(f"the fill {'/'.join(fill)} came twice")
-            self.digests.add(digest)
+    def _accept(self, rows: Sequence[str]) -> None:
+        is_late = self.time_left() < 0
+        score, task = self.checker.score(rows), self.request.task
+        fill = tuple(map(str, rows))
+        if is_late:
+            raise OutOfTimeError
+        if task != "best":
+            if (key := "/".join(fill)) in self.seen:
+                raise WrongAnswerError(f"the fill {key} came twice")
+            if self.spec.kind != "built-in" or len(self.seen) < WATCHED_FILLS:
+                self.seen.add(key)
+        if task == "best" and self.bound is not None and score > self.bound:
+            raise WrongAnswerError(f"its fill scores {score}, above its bound of {self.bound}")
         is_news = self.score is None or (task == "best" and score > self.score)
         self.listed = 1 if task == "best" else self.listed + 1
         if is_news:
             self.kept, self.score = fill, score
+            self.improvements.append([round(self.elapsed() - self.handling, 6), score])
             self._report()
         if task == "all" or (task == "best" and is_news):
             try:
@@ -137,26 +143,27 @@ class _Execution(Run):
             seconds={"build": build, "search": max(0.0, elapsed - build - self.handling)},
             message=message,
         )
-        if not self.foreign:
+        if self.kind.counts_effort:
             result.stats = {"nodes": self.nodes, "failures": self.failures}
+        if self.revisions:
+            result.stats["revisions"] = self.revisions
         if self.kept is not None and status not in ("wrong", "unsupported"):
             result.fills, result.score = [list(self.kept)], self.score
             result.count = self.listed + self.unlisted
         if self.request.task == "best" and status in ("solved", "timeout", "memory"):
             result.bound = self.score if complete else self.bound
+            result.improvements = list(self.improvements)
         return result
 
 
 def execute(
-    spec: BackendSpec, factory: BackendFactory, puzzle: Puzzle, request: Request, listener: Listener
+    spec: BackendSpec, kind: type[Backend], puzzle: Puzzle, request: Request, listener: Listener
 ) -> Result:
     """The result holds one fill at most; those of the task `all` go to the listener."""
-    run = _Execution(spec, puzzle, request, listener)
+    run = _Execution(spec, kind, puzzle, request, listener)
     listener.on_clock(run.time_left())
     try:
-        if request.task == "best" and not run.foreign and not BUILT_IN[spec.target].optimises:
-            raise UnsupportedError(f"{spec.target} does not optimise; use native or cpsat")
-        exhausted = run.search(factory)
+        exhausted = run.search()
         result = run.result("solved" if run.listed else "unsolvable", complete=exhausted)
     except OutOfTimeError:
         result = cut_short(run.result("timeout"), "timeout", request)

@@ -1,18 +1,31 @@
 """Command lines that repeat a run, quoted so that a shell takes every name as text."""
 
+import os
 import shlex
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from crossword_cp.formats.loader import Inputs
+from crossword_cp.backends.external.definitions import PEERS
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.formats.inputs import FILE_FLAGS, SCRABBLE, Inputs
 from crossword_cp.model.run import Request
-from crossword_cp.running.programs import PEERS
-from crossword_cp.running.spec import BackendSpec
 
 
 def command_line(arguments: Iterable[str]) -> str:
-    return shlex.join(["crossword-cp", *arguments])
+    return " ".join(map(_quoted, ["crossword-cp", *arguments]))
+
+
+def _quoted(argument: str) -> str:
+    """On one printable line. Every POSIX shell has printf, but not all have `$'...'`."""
+    if argument.isprintable():
+        return shlex.quote(argument)
+    head = argument.rstrip("\n")  # a substitution would drop these
+    codes = "".join(
+        chr(byte) if chr(byte).isalnum() and byte < 128 else f"\\{byte:03o}"
+        for byte in os.fsencode(head)
+    )
+    return f"\"$(printf '{codes}')\"" + "$'\\n'" * (len(argument) - len(head))
 
 
 def flag(name: str, value: object) -> list[str]:
@@ -31,9 +44,9 @@ def absolute(name: str) -> str:
 
 def puzzle_arguments(source: str, inputs: Inputs) -> list[str]:
     settings = asdict(inputs)
-    settings.update(
-        words=tuple(map(absolute, inputs.words)), exclude=tuple(map(absolute, inputs.exclude))
-    )
+    settings |= {key: tuple(map(absolute, settings[key])) for key in FILE_FLAGS}
+    if inputs.letter_values not in (None, SCRABBLE):
+        settings["letter_values"] = absolute(settings["letter_values"])
     return [absolute(source), *(part for item in settings.items() for part in flag(*item))]
 
 

@@ -6,16 +6,17 @@ from contextlib import AbstractContextManager
 from numbers import Integral, Real
 from typing import TYPE_CHECKING
 
+from crossword_cp.backends.spec import BackendSpec, load_backend
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_SEED
+from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result, total_seconds
 from crossword_cp.model.run import Request
 from crossword_cp.running.execute import Listener, execute
-from crossword_cp.running.spec import BackendSpec, load_backend
 
 if TYPE_CHECKING:
-    from crossword_cp.running.worker import Worker
+    from crossword_cp.running.isolation.worker import Worker
 
 WorkerSource = Callable[[BackendSpec], AbstractContextManager["Worker"]]
 
@@ -45,7 +46,7 @@ def run_once(
     spec: BackendSpec, puzzle: Puzzle, request: Request, listener: Listener, workers: WorkerSource
 ) -> Result:
     check_request(request)
-    if spec.punctual and request.memory_limit is None:
+    if spec.in_process and request.memory_limit is None:
         return execute(spec, load_backend(spec, listener.on_note), puzzle, request, listener)
     with workers(spec) as worker:
         return worker.run(puzzle, request, listener)
@@ -53,19 +54,19 @@ def run_once(
 
 def add_explanation(result: Result, puzzle: Puzzle, request: Request, listener: Listener) -> None:
     """Name the conflict behind an `unsolvable` result, in what is left of the time limit."""
-    from crossword_cp.running.explain import FillExistsError, explain
+    from crossword_cp.judging.explain import FillExistsError, explain
 
     if result.status != "unsolvable":
         return
     seconds = request.time_limit and request.time_limit - total_seconds(result)
     try:
-        conflict = explain(puzzle, seconds, request.seed, listener)
+        conflict = explain(Problem.of(puzzle), seconds, request.seed, listener.on_note)
     except FillExistsError:
         result.status, result.complete = "wrong", False
         result.message = "it says there is no fill, but native finds one"
         return
     result.conflict = [
-        {"row": site.cells[0][0] + 1, "col": site.cells[0][1] + 1, "direction": site.direction}
+        {"row": site.start[0] + 1, "col": site.start[1] + 1, "direction": site.direction}
         for site in conflict.sites
     ]
     result.minimal, result.reason = conflict.minimal, conflict.reason

@@ -8,13 +8,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import count
 
+from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_SEED
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Request
 from crossword_cp.running.execute import Listener
 from crossword_cp.running.single import check_request
-from crossword_cp.running.spec import BackendSpec
 from crossword_cp.validate.cases import make_case
 from crossword_cp.validate.features import avoids, features_of, require_features
 from crossword_cp.validate.reducer import Reducer
@@ -94,10 +94,10 @@ class Campaign:
         with ExitStack() as stack:
             for witness in (self.reference, *self.subjects):
                 stack.enter_context(witness.worker).start(self.listener)
-            if self.reference.spec.identity in (s.spec.identity for s in self.subjects):
+            for subject in filter(self._is_own_reference, self.subjects):
                 self.listener.on_note(
-                    f"{self.reference.spec.name} is its own reference, so most fills that it "
-                    "misses will go unseen; choose another with --against"
+                    f"{subject.spec.name} is its own reference, so it can fail but cannot pass; "
+                    "choose another with --against"
                 )
             started, settings, outcome = time.monotonic(), self.settings, self.outcome
             for number in count(1):
@@ -112,6 +112,11 @@ class Campaign:
                     break
                 self.on_progress(share, f"{number:,} cases")
         return outcome
+
+    def _is_own_reference(self, subject: Witness) -> bool:
+        """`auto` is answered for by these two."""
+        pair = {subject.spec.identity, self.reference.spec.identity}
+        return len(pair) == 1 or pair in ({"auto", "forward"}, {"auto", "native"})
 
     def _try(self, trial: Trial, number: int | None) -> None:
         features = features_of(trial.puzzle)
@@ -135,6 +140,8 @@ class Campaign:
                     break
                 self.subjects.remove(subject)
             else:
+                if standing == "passed" and self._is_own_reference(subject):
+                    standing = "unchecked"
                 tally.standings[standing] += 1
                 tally.features.update(features if standing == "passed" else ())
         self.outcome.with_fill += trial.has_fill

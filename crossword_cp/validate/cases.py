@@ -6,7 +6,7 @@ from random import Random
 from string import ascii_uppercase, digits
 
 from crossword_cp.model.errors import InputError
-from crossword_cp.model.grid import BLOCK, OPEN, Grid
+from crossword_cp.model.grid import BLOCK, OPEN, WILD, Cell, Grid
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.words import Words
 from crossword_cp.validate import shapes
@@ -139,7 +139,29 @@ class _Maker:
             else {}
         )
         grid = shape.with_rows(shape.filled(given))
-        return Puzzle(grid, Words.of(words, scores), self.wants("reuse", 0.08))
+        puzzle = Puzzle(grid, Words.of(words, scores), self.wants("reuse", 0.08))
+        return self._with_rules(puzzle, planted, draft.letters)
+
+    def _with_rules(self, puzzle: Puzzle, planted: dict[Cell, str], letters: str) -> Puzzle:
+        chance, grid = self.chance, puzzle.grid
+        # No file format has bars beside these, and a failing case has to be saved.
+        free = [cell for cell in planted if grid[cell] == OPEN and not grid.barred]
+        chance.shuffle(free)
+        if self.wants("letter-sets", 0.07):
+            sets = {
+                cell: "".join(sorted({*chance.sample(letters, 2), *planted[cell] * (at < 3)}))
+                for at, cell in enumerate(free[:-2][: chance.randint(1, 4)])
+            }
+            grid = replace(grid, letter_sets=sets)
+        if self.wants("wild-cells", 0.07):
+            wild = frozenset(free[-chance.randint(1, 4) :]) - grid.letter_sets.keys()
+            grid = replace(grid, rows=grid.filled(dict.fromkeys(wild, WILD)), wild=wild)
+        if self.wants("letter-values", 0.06):
+            values = {letter: chance.randint(-2, 9) for letter in letters[: chance.randint(2, 40)]}
+            puzzle = replace(puzzle, letter_values=values)
+        if self.wants("shared-substrings", 0.08):
+            puzzle = replace(puzzle, max_shared_substring=chance.choice([1, 1, 2, 2, 3]))
+        return replace(puzzle, grid=grid)
 
     def _mutated(self, word: str, letters: str) -> str:
         at = self.chance.choice([0, len(word) - 1, self.chance.randrange(len(word))])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from crossword_cp.model.errors import InputError
-from crossword_cp.model.grid import BLOCK, OPEN, crossings
+from crossword_cp.model.grid import BLOCK, OPEN, Cell
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.words import DEFAULT_SCORE
 
@@ -23,7 +23,8 @@ class Feature:
 
 
 def alphabet(puzzle: Puzzle) -> set[str]:
-    return set("".join([*puzzle.words.scores, *puzzle.grid.rows])) - {BLOCK, OPEN}
+    grid = puzzle.grid
+    return set("".join([*puzzle.words.scores, *grid.givens.values(), *grid.letter_sets.values()]))
 
 
 def _word_lengths(puzzle: Puzzle) -> Counter[int]:
@@ -36,12 +37,12 @@ def _has_lone_cell(puzzle: Puzzle) -> bool:
 
 
 def _is_disconnected(puzzle: Puzzle) -> bool:
-    regions = [{number} for number in range(len(puzzle.sites))]
-    for one, _, other, _ in crossings(puzzle.sites):
-        joined = regions[one] | regions[other]
-        for number in joined:
-            regions[number] = joined
-    return bool(regions) and len(regions[0]) < len(regions)
+    regions: list[set[Cell]] = []
+    for site in puzzle.sites:
+        cells = set(site.cells) - puzzle.grid.wild
+        touched = [region for region in regions if region & cells]
+        regions = [region for region in regions if not region & cells] + [cells.union(*touched)]
+    return len(regions) > 1
 
 
 FEATURES = {
@@ -57,7 +58,7 @@ FEATURES = {
     "given-letters": Feature("the grid has letters in it", lambda p: p.grid.givens),
     "fully-given-sites": Feature(
         "all the letters of a site are given",
-        lambda p: any(OPEN not in site.read(p.grid.rows) for site in p.sites),
+        lambda p: any(OPEN not in entry for entry in p.grid.entries(p.grid.rows).values()),
     ),
     "lone-cells": Feature("a cell is in no site", _has_lone_cell),
     "two-cell-sites": Feature("a site has two cells", lambda p: 2 in p.lengths),
@@ -88,6 +89,14 @@ FEATURES = {
     "scores": Feature(
         "words have scores, and the best fill is compared",
         lambda p: set(p.words.scores.values()) - {DEFAULT_SCORE},
+    ),
+    "letter-sets": Feature("a cell takes one of a few letters", lambda p: p.grid.letter_sets),
+    "wild-cells": Feature("a cell is wild", lambda p: p.grid.wild),
+    "letter-values": Feature(
+        "letters have values, and the best fill is compared", lambda p: p.letter_values is not None
+    ),
+    "shared-substrings": Feature(
+        "words may share only short substrings", lambda p: p.max_shared_substring
     ),
 }
 

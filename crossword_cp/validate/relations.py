@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
-from crossword_cp.model.grid import Fill, Grid, transposed
+from crossword_cp.model.grid import Fill, transposed
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.words import Words
 from crossword_cp.validate.features import alphabet
@@ -17,7 +17,8 @@ def _transpose(puzzle: Puzzle, _chance: Random) -> Variant:
     right, below = (
         frozenset((c, r) for r, c in bars) for bars in (grid.bars_below, grid.bars_right)
     )
-    return replace(puzzle, grid=Grid(transposed(grid.rows), right, below)), transposed
+    turned = grid.moved(transposed(grid.rows), {(r, c): (c, r) for r, c in grid.cells()})
+    return replace(puzzle, grid=replace(turned, bars_right=right, bars_below=below)), transposed
 
 
 def _rename(puzzle: Puzzle, chance: Random) -> Variant:
@@ -30,9 +31,13 @@ def _rename(puzzle: Puzzle, chance: Random) -> Variant:
 def renamed(puzzle: Puzzle, old: str, new: str) -> Puzzle:
     table, words = str.maketrans(old, new), puzzle.words
     scores = {word.translate(table): score for word, score in words.scores.items()}
+    rows = tuple(row.translate(table) for row in puzzle.grid.rows)
+    sets = {cell: letters.translate(table) for cell, letters in puzzle.grid.letter_sets.items()}
+    values = puzzle.letter_values
     return replace(
         puzzle,
-        grid=puzzle.grid.with_rows(row.translate(table) for row in puzzle.grid.rows),
+        grid=replace(puzzle.grid, rows=rows, letter_sets=sets),
+        letter_values=values and {b: values.get(a, 0) for a, b in zip(old, new, strict=True)},
         words=Words.of((word.translate(table) for word in words.listed), scores),
     )
 

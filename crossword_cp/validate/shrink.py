@@ -27,7 +27,7 @@ def shrink(
             candidate.grid,
             candidate.words.listed,
             tuple(candidate.words.scores.values()),
-            candidate.allow_reuse,
+            (candidate.allow_reuse, candidate.max_shared_substring, not candidate.letter_values),
         )
         if key in refuted or not (candidate.words.listed and candidate.grid.width):
             return False
@@ -52,6 +52,10 @@ def _plainer(puzzle: Puzzle, _fill: Fill | None) -> Iterator[Puzzle]:
         yield replace(puzzle, allow_reuse=False)
     if (unscored := Words.of(puzzle.words.listed)) != puzzle.words:
         yield replace(puzzle, words=unscored)
+    if puzzle.letter_values is not None:
+        yield replace(puzzle, letter_values=None, base_score=0)
+    if puzzle.max_shared_substring:
+        yield replace(puzzle, max_shared_substring=None)
     if puzzle.grid.barred:
         yield replace(puzzle, grid=Grid(puzzle.grid.rows))
 
@@ -68,8 +72,10 @@ def _fewer_words(puzzle: Puzzle, _fill: Fill | None) -> Iterator[Puzzle]:
 
 def _fewer_givens(puzzle: Puzzle, _fill: Fill | None) -> Iterator[Puzzle]:
     grid = puzzle.grid
-    for cell in grid.givens:
-        yield replace(puzzle, grid=grid.with_rows(grid.filled({cell: OPEN})))
+    for cell in [*grid.givens, *grid.wild, *grid.letter_sets]:
+        sets = {other: letters for other, letters in grid.letter_sets.items() if other != cell}
+        opened = replace(grid, rows=grid.filled({cell: OPEN}), wild=grid.wild - {cell})
+        yield replace(puzzle, grid=replace(opened, letter_sets=sets))
 
 
 def _smaller_grid(puzzle: Puzzle, fill: Fill | None) -> Iterator[Puzzle]:
@@ -86,12 +92,10 @@ def _smaller_grid(puzzle: Puzzle, fill: Fill | None) -> Iterator[Puzzle]:
         smaller = replace(puzzle, grid=_cut(grid, *cut))
         if fill:
             spare = list(puzzle.words.listed)
-            for word in (site.read(fill) for site in grid.sites):
+            for word in grid.entries(fill).values():
                 spare.remove(word) if word in spare else None
             cut_fill = _cut(grid.with_rows(fill), *cut)
-            yield _with_words(
-                smaller, [*spare, *(site.read(cut_fill.rows) for site in cut_fill.sites)]
-            )
+            yield _with_words(smaller, [*spare, *cut_fill.entries(cut_fill.rows).values()])
         yield smaller
         yield from _with_letters_cut(puzzle, smaller, *cut)
 
@@ -114,7 +118,9 @@ def _cut(grid: Grid, rows: list[int], cols: list[int], blocked: list[Cell]) -> G
             (r, c) for r, c in inside if BLOCK not in (kept[r][c], kept[r + down][c + right])
         )
 
-    return Grid(kept, bars(grid.bars_right, 0, 1), bars(grid.bars_below, 1, 0))
+    places = {(row, col): (r, c) for r, row in enumerate(rows) for c, col in enumerate(cols)}
+    right, below = bars(grid.bars_right, 0, 1), bars(grid.bars_below, 1, 0)
+    return replace(grid.moved(kept, places), bars_right=right, bars_below=below)
 
 
 def _with_letters_cut(

@@ -3,7 +3,8 @@
 import textwrap
 from typing import Any
 
-from crossword_cp.formats.tables import Table, Value, render_table
+from crossword_cp.formats.puzzles.grids import write_orca
+from crossword_cp.plumbing.tables import Table, Value, render_table
 from crossword_cp.validate.campaign import Outcome
 from crossword_cp.validate.features import FEATURES, features_of
 from crossword_cp.validate.trial import Finding
@@ -25,10 +26,12 @@ def describe_finding(finding: Finding) -> str:
     lines = [
         f"{finding.culprit.name} fails: {finding.summary}",
         "",
-        *(f"    {row}" for row in grid.rows),
+        *(f"    {row}" for row in write_orca(grid).splitlines()[1:]),
         "",
         textwrap.fill(f"words: {' '.join(words)}", 100, subsequent_indent="    "),
         *([f"bars: {'; '.join(bars)}"] if bars else []),
+        *([f"letter values: {puzzle.letter_values}"] if puzzle.letter_values else []),
+        *([f"longest shared substring: {limit}"] if (limit := puzzle.max_shared_substring) else []),
         *([f"features: {', '.join(features)}"] if features else []),
         *finding.statements,
     ]

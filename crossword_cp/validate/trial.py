@@ -1,26 +1,26 @@
 """One puzzle, one solver and the reference: do they agree?"""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import Literal
 
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.judging.verdicts import judge
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Task
-from crossword_cp.running.spec import BackendSpec
-from crossword_cp.running.verdicts import miscounts
+from crossword_cp.plumbing.wording import counted
 from crossword_cp.validate.features import FEATURES
 from crossword_cp.validate.relations import RELATIONS
 from crossword_cp.validate.witness import Answer, Witness, is_tiny
 
-Kind = Literal["wrong", "crash", "hang", "missed", "count", "optimum", "relation"]
 Standing = Literal["passed", "unchecked", "unsupported"]
 
 
 @dataclass
 class Finding:
-    kind: Kind
+    kind: str  # that of the judge's fault, or "hang", or "relation"
     culprit: BackendSpec
     summary: str
     puzzle: Puzzle
@@ -68,9 +68,10 @@ class Trial:
         if outcome == "unsupported":
             return self.compare(subject, "first")
         tasks: list[Task] = []
-        if subject.spec.has_several_searches:
+        if not subject.worker.one_search:
             tasks += ["first", "count"] if self.expected().result.complete else ["first"]
-            tasks += ["best"] if FEATURES["scores"].is_in(self.puzzle) else []
+        if any(FEATURES[name].is_in(self.puzzle) for name in ("scores", "letter-values")):
+            tasks += ["best"] * ("best" in subject.worker.supports)
         for task in tasks:
             if outcome == "passed" and (further := self.compare(subject, task)) != "unsupported":
                 outcome = further
@@ -83,25 +84,33 @@ class Trial:
         self._given.setdefault(subject.spec.name, given)
         expected = self.expected(task)
         sides = [(subject.spec, given, expected), (self.reference.spec, expected, given)]
-        for culprit, own, other in sides:
-            if fault := _fault(own, other, self.puzzle):
+        judgement = judge([answer.testimony(spec) for spec, answer, _ in sides])
+        # A count that is merely disputed is held against the solver: the reference lists its fills.
+        ranked = sorted(range(2), key=lambda side: judgement.verdicts[side] == "disputed")
+        for (culprit, own, other), fault in ((sides[at], judgement.faults[at]) for at in ranked):
+            if kind := fault.kind if fault else "hang" * (own.gave_up and is_tiny(self.puzzle)):
+                fill = (fault and fault.fill) or next(iter(other.fills + own.fills), None)
                 statements = [f"{spec.name} says: {answer}" for spec, answer, _ in sides]
-                specs = subject.spec, self.reference.spec
-                fill = _missed(own, other) or next(iter(other.fills + own.fills), None)
-                return Finding(
-                    fault[0],
-                    culprit,
-                    fault[1],
-                    self.puzzle,
-                    task,
-                    self.seed,
-                    *specs,
-                    statements,
-                    fill,
-                )
+                summary = _summary(kind, own, other, fill)
+                return self._finding(kind, culprit, summary, subject, task, statements, fill)
         if task == "best" and expected.result.status == "unsupported":
             return "unsupported"
         return "passed" if given.is_finished and expected.is_finished else "unchecked"
+
+    def _finding(
+        self,
+        kind: str,
+        culprit: BackendSpec,
+        summary: str,
+        subject: Witness,
+        task: Task,
+        statements: list[str],
+        fill: Fill | None = None,
+    ) -> Finding:
+        specs = subject.spec, self.reference.spec
+        return Finding(
+            kind, culprit, summary, self.puzzle, task, self.seed, *specs, statements, fill
+        )
 
     def variant(self, relation: str) -> Puzzle:
         return RELATIONS[relation](self.puzzle, Random(self.seed))[0]
@@ -122,54 +131,24 @@ class Trial:
             f"after {relation}, it says: {after}",
         ]
         after.fills = list(map(restore, after.fills))
-        if _fault(after, before, variant) or _missed(before, after):
-            specs, summary = (
-                (subject.spec, self.reference.spec),
-                f"its answer changes on {relation}",
+        after.result = replace(after.result, fills=list(map(list, after.fills[:1])))
+        judgement = judge([before.testimony(subject.spec), after.testimony(subject.spec)])
+        if judgement.complaints or (after.gave_up and is_tiny(variant)):
+            summary = f"its answer changes on {relation}"
+            found = self._finding(
+                "relation", subject.spec, summary, subject, before.task, statements
             )
-            return Finding(
-                "relation",
-                subject.spec,
-                summary,
-                self.puzzle,
-                before.task,
-                self.seed,
-                *specs,
-                statements,
-                relation=relation,
-            )
+            return replace(found, relation=relation)
         return "passed" if before.is_finished and after.is_finished else "unchecked"
 
 
-def _missed(own: Answer, other: Answer) -> Fill | None:
-    """A checked fill of the other side's that this side says does not exist."""
-    if not own.result.complete or (own.fills and own.task != "all"):
-        return None
-    found = set(own.fills)
-    return next((fill for fill in other.fills if fill not in found), None)
-
-
-def _fault(own: Answer, other: Answer, puzzle: Puzzle) -> tuple[Kind, str] | None:
-    result, theirs = own.result, other.result
-    if result.status == "wrong":
-        return "wrong", "it gives a wrong answer"
-    if result.status == "error":
-        return "crash", "it crashes"
-    if own.gave_up and is_tiny(puzzle):
-        return (
-            "hang",
-            "it runs out of memory on a tiny puzzle"
-            if result.status == "memory"
-            else "it hangs on a tiny puzzle",
-        )
-    if fill := _missed(own, other):
-        return "missed", f"it misses the fill {'/'.join(fill)}"
-    is_countable = (own.task, other.task) == ("count", "all") and theirs.complete
-    if is_countable and miscounts(result, theirs.count):
-        return "count", f"it counts {result.count} fills, not {theirs.count}"
-    if result.bound is not None and theirs.score is not None and theirs.score > result.bound:
-        return (
-            "optimum",
-            f"it says that {result.bound} cannot be beaten, but a fill scores {theirs.score}",
-        )
-    return None
+def _summary(kind: str, own: Answer, other: Answer, fill: Fill | None) -> str:
+    ours, theirs = own.result, other.result
+    return {
+        "wrong": "it gives a wrong answer",
+        "crash": "it crashes",
+        "hang": f"it {'runs out of memory' if ours.status == 'memory' else 'hangs'} on a tiny case",
+        "missed": f"it misses the fill {'/'.join(fill or ())}",
+        "count": f"it counts {counted(ours.count, 'fill')}, not {theirs.count:,}",
+        "optimum": f"it says that {ours.bound} cannot be beaten, but a fill scores {theirs.score}",
+    }[kind]

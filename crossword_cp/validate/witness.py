@@ -3,13 +3,14 @@
 import math
 from dataclasses import dataclass, field, replace
 
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.judging.verdicts import Testimony
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result, is_decided, total_seconds
 from crossword_cp.model.run import Request, Task
 from crossword_cp.running.execute import Listener
-from crossword_cp.running.spec import BackendSpec
-from crossword_cp.running.worker import Worker
+from crossword_cp.running.isolation.worker import Worker
 from crossword_cp.validate.features import alphabet
 
 FEW_FILLS = 130
@@ -45,6 +46,9 @@ class Answer(Listener):
 
     def on_fill(self, fill: Fill, score: int) -> None:
         self.fills.append(fill)
+
+    def testimony(self, spec: BackendSpec) -> Testimony:
+        return Testimony(self.result, self.task, spec.identity, listed=self.fills)
 
     @property
     def is_finished(self) -> bool:

@@ -7,13 +7,13 @@ from random import Random
 import pytest
 
 from crossword_cp import Puzzle, load, solve
+from crossword_cp.model.grid import Grid
+from crossword_cp.model.problem import Problem
 from crossword_cp.model.words import Words
-from crossword_cp.validate.cases import make_case
-from tests.support import ROOT, SOLVERS, brute_force
+from tests.support import BACKENDS, ROOT, brute_force, solved_cases, supports
 
-BACKENDS = [*SOLVERS, "auto", "constraint,encoding=cells", "cpsat,encoding=table"]
 CASES = json.loads((ROOT / "tests" / "fills.json").read_text("utf-8"))
-LARGE = ["bars", "mid-sized", "long-lists"]
+RULES = ["letter-sets", "wild-cells", "shared-substrings", "repeated-words", "reuse", "bars"]
 
 every_backend = pytest.mark.parametrize("backend", BACKENDS)
 
@@ -34,38 +34,49 @@ def test_p99_counts(backend, data):
 
 
 @every_backend
-def test_agrees_with_brute_force(backend):
-    for number in range(60):
-        puzzle = make_case(99, number, LARGE)
-        expected = brute_force(puzzle.grid.rows, puzzle.words.listed, puzzle.allow_reuse)
-        result = solve(puzzle, backend, task="all")
-        assert result.complete
-        assert sorted(map(tuple, result.fills)) == sorted(expected), puzzle
+def test_agrees_with_brute_force_under_each_rule(backend):
+    for rule in RULES:
+        cases = solved_cases(rule, 14)
+        assert 0 < sum(bool(fills) for _, fills in cases) < len(cases)
+        for puzzle, fills in cases:
+            every, first = (solve(puzzle, backend, task=task) for task in ("all", "first"))
+            if supports(backend, *Problem.of(puzzle).rules):
+                assert (every.complete, sorted(map(tuple, every.fills))) == (True, sorted(fills))
+                assert first.status == ("solved" if fills else "unsolvable"), puzzle
+            else:
+                assert every.status == first.status == "unsupported"
 
 
-@pytest.mark.parametrize("backend", ["native", "cpsat", "cpsat,encoding=table"])
+@every_backend
 def test_optimum_is_that_of_enumeration(backend):
+    if not supports(backend, "best"):
+        assert solve(load("p99-example"), backend, task="best").status == "unsupported"
+        return
     chance = Random(1)
-    for number in range(60):
-        puzzle = make_case(7, number, LARGE)
+    for puzzle, _ in solved_cases(None, 25) + solved_cases("letter-values", 20):
         scores = {word: chance.randint(-20, 90) for word in puzzle.words.scores}
-        puzzle = replace(puzzle, words=Words.of(puzzle.words.listed, scores))
-        fills = brute_force(puzzle.grid.rows, puzzle.words.listed, puzzle.allow_reuse)
-        totals = [sum(scores[site.read(fill)] for site in puzzle.sites) for fill in fills]
+        puzzle = replace(puzzle, words=Words.of(puzzle.words.listed, scores), base_score=7)
+        best = max(brute_force(puzzle).values(), default=None)
         result = solve(puzzle, backend, task="best")
-        best = max(totals, default=None)
-        assert (result.score, result.bound, result.complete) == (best, best, True)
+        assert (result.score, result.bound, result.complete) == (best, best, True), puzzle
 
 
-@pytest.mark.parametrize("backend", ["backtrack", "forward", "constraint"])
-def test_best_is_unsupported(backend):
-    assert solve(load("p99-example"), backend, task="best").status == "unsupported"
-
-
-@pytest.mark.parametrize("backend", SOLVERS)
-def test_giving_up_is_not_no_fill(backend):
-    result = solve(load("open-7x7"), backend, task="count", time_limit=0.3)
+@every_backend
+def test_giving_up_in_the_middle_of_the_search_is_not_no_fill(backend):
+    puzzle, seconds = load("open-4x4", min_score=65, allow_reuse=True), 0.25
+    puzzle = replace(puzzle, grid=Grid.of([".#..", "....", "....", "..#.", "....", "....", ".#.."]))
+    while not (result := solve(puzzle, backend, task="all", time_limit=seconds)).count:
+        assert result.status == "timeout"
+        seconds *= 2
     assert (result.status, result.complete) == ("timeout", False)
+
+
+@every_backend
+def test_letter_sets_in_a_large_alphabet(backend):
+    letters = [chr(0x4E00 + number) for number in range(70)]
+    puzzle = Puzzle.of([".."], [letter * 2 for letter in letters])
+    puzzle = replace(puzzle, grid=replace(puzzle.grid, letter_sets={(0, 1): "一" + letters[40]}))
+    assert solve(puzzle, backend, task="count").count == 2
 
 
 @every_backend

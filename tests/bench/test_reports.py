@@ -7,11 +7,11 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from crossword_cp import Result
-from crossword_cp.bench.records import Record, Stored
-from crossword_cp.bench.regression import compare_folders
-from crossword_cp.bench.report import Report
-from crossword_cp.bench.statistics import geometric_ratio
-from crossword_cp.formats.tables import escape
+from crossword_cp.bench.records import BackendEntry, InstanceEntry, Manifest, Record, Stored
+from crossword_cp.bench.report.regression import compare_folders
+from crossword_cp.bench.report.statistics import geometric_ratio
+from crossword_cp.bench.report.summary import Report
+from crossword_cp.plumbing.tables import escape
 from tests.support import ROOT, cli, program, write
 
 NAMES = ["15.10", "<b>", "a|b", "=1+1", "$x_1$ & <script>"]
@@ -21,14 +21,14 @@ STORED = ROOT / "tests" / "bench" / "format-1"
 def folder_of(times, hosts=None, count=1):
     """`times` has a list for each backend: its seconds on each instance, or None for a timeout."""
     size = len(next(iter(times.values())))
-    settings = {"task": "count", "expect": None, "time_limit": 10, "threads": 1, "arguments": []}
-    settings |= {"words_hash": "", "allow_reuse": False, "memory_limit": None}
-    manifest = {
-        "suite": "s",
-        "repeats": 1,
-        "backends": {name: {"arguments": []} for name in times},
-        "instances": {str(n): {**settings, "grid_hash": n} for n in range(size)},
+    instances = {
+        str(n): InstanceEntry(
+            "count", None, 10, None, 1, False, str(n), "", [".."], [], [], 1, "", []
+        )
+        for n in range(size)
     }
+    backends = {name: BackendEntry("", [], name) for name in times}
+    manifest = Manifest(2, "s", 1, 0, backends, instances, {})
     runs = []
     for name, row in times.items():
         for number, seconds in enumerate(row):
@@ -73,7 +73,7 @@ def test_the_interval_narrows_with_more_instances():
         ([0.1, 0.1, 0.001], 1, None),
         ([4, 1, 0.001], 1, "times slower"),
         ([None, 1, 0.001], 1, "times slower"),
-        ([1, 1, 0.001], 2, "now says 2 fills"),
+        ([1, 1, 0.001], 2, "the counts differ"),
     ],
 )
 def test_against_an_older_folder(times, count, regression):
@@ -105,7 +105,7 @@ def test_a_best_fill_that_got_worse(score, regressions):
 
 def test_a_changed_limit_is_noted():
     old = folder_of({"a": [1, 1]})
-    old.manifest["instances"]["1"]["time_limit"] = 5
+    old.manifest.instances["1"].time_limit = 5
     notes = compare_folders(folder_of({"a": [1, 1]}), old, "total").notes
     assert notes == ["the folders differ in the time limit of 1"]
 

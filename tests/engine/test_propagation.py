@@ -1,54 +1,172 @@
-"""The kernels' fixpoint against a naive one."""
+"""The kernels against naive oracles, at every node of a search."""
 
+from collections import Counter
 from dataclasses import replace
+from random import Random
 
 import numpy as np
+import pytest
 
-from crossword_cp import load
-from crossword_cp.engine.lexicon import Lexicon
-from crossword_cp.engine.network import Network
-from crossword_cp.engine.searcher import Searcher
+from crossword_cp import Problem, Puzzle, load, solve
+from crossword_cp.engine.domains.store import BITSET
+from crossword_cp.engine.jit import machine_code
+from crossword_cp.engine.jit.kernels import _Fields
+from crossword_cp.engine.outcomes import DONE, PAUSED
+from crossword_cp.engine.propagators import fixpoint
+from crossword_cp.engine.propagators.values import letter_values
+from crossword_cp.engine.search import tree
+from crossword_cp.engine.search.searcher import Searcher
+from crossword_cp.engine.solver import network_of
+from crossword_cp.model.run import Request, Run
 from crossword_cp.validate.cases import make_case
+from tests.support import brute_force, solved_cases
 
 
-def naive_fixpoint(puzzle):
-    grid = puzzle.grid
-    domains = {s: [w for w in puzzle.words.scores if len(w) == s.length] for s in puzzle.sites}
-    letters = {cell: {mark} for cell, mark in grid.givens.items()}
-    while True:
-        before = sum(map(len, domains.values())), dict(letters)
-        for site, words in domains.items():
-            for at, cell in enumerate(site.cells):
-                words[:] = [
-                    word for word in words if cell not in letters or word[at] in letters[cell]
-                ]
-            letters.update(
-                (cell, {word[at] for word in words}) for at, cell in enumerate(site.cells)
+def searcher_for(puzzle):
+    return Searcher(network_of(Problem.of(puzzle), Run(Request())), 0, exhaustive=True)
+
+
+def live_words(searcher):
+    s, lexicon, found = searcher.state, searcher.network.lexicon, {}
+    for number, site in enumerate(searcher.network.problem.sites):
+        group, stack = s.network.group[number], s.domains.lists[s.domains.start[number] :]
+        words = stack[: s.domains.size[number]]
+        if s.domains.form[number] == BITSET:
+            bits = np.unpackbits(
+                stack.view(np.uint8), count=lexicon.words[group], bitorder="little"
             )
-        if (sum(map(len, domains.values())), letters) == before:
-            return [len(words) for words in domains.values()] if all(domains.values()) else None
+            words = np.flatnonzero(bits)
+        points = lexicon.alphabet.decode(lexicon.spellings(group)[words])
+        found[site] = {"".join(map(chr, word)) for word in points}
+    return found
 
 
-def engine_fixpoint(puzzle):
-    network = Network(puzzle, Lexicon(puzzle.words, puzzle.lengths, lambda: None))
-    searcher = Searcher(network, 0, exhaustive=True)
-    return searcher.state.size.tolist() if searcher.settle_root(lambda: None) else None
+def arc_consistent(problem):
+    domains = {site: set(problem.fitting(site)) for site in problem.sites}
+    while True:
+        before = sum(map(len, domains.values()))
+        for site, words in domains.items():
+            for here, other, there in problem.crossings(site):
+                letters = {word[there] for word in domains[other]}
+                words -= {word for word in words if word[here] not in letters}
+        if sum(map(len, domains.values())) == before:
+            return domains if all(domains.values()) else None
 
 
-def test_on_small_puzzles():
-    # With reuse, the naive side needs no reasoning about word supply.
-    puzzles = [replace(make_case(5, n, ["large-alphabets"]), allow_reuse=True) for n in range(400)]
-    expected = list(map(naive_fixpoint, puzzles))
-    assert 50 < expected.count(None) < 350
-    assert list(map(engine_fixpoint, puzzles)) == expected
+def visit_every_node(searcher, check, monkeypatch, most=60):
+    """Runs the search kernel uncompiled, so that it can be stopped after each propagation."""
+    s, network, visits = searcher.state, searcher.network, []
+
+    def propagate_and_check(_fields):
+        if len(visits) == most:
+            return PAUSED
+        visits.append(outcome := fixpoint.propagate(s))
+        cells = [network.cell_lane.tolist().index(lane) for lane in s.tree.lane[: s.tree.depth]]
+        masks = zip(cells, s.tree.chosen, strict=False)
+        path = {network.places[at]: network.lexicon.alphabet.within(mask) for at, mask in masks}
+        live = live_words(searcher) if outcome == DONE else None
+        check(network.problem.restricted(letters=path), live)
+        return outcome
+
+    s.budget, s.domains.margin = 2**62, 40 * s.domains.margin
+    s.domains.make_room()
+    s.trail.saved, s.domains.margin = np.resize(s.trail.saved, 40 * s.trail.margin), 0
+    s.fills.room = 0
+    monkeypatch.setattr(tree, "propagate", propagate_and_check)
+    tree.search(_Fields(s))
+    return Counter(visits)
 
 
-def test_on_a_dictionary_with_bitset_domains():
-    chance, puzzle = np.random.default_rng(0), load("american-07", min_score=65, allow_reuse=True)
-    cells = [cell for cell in puzzle.grid.cells() if puzzle.grid[cell] == "."]
-    for count in range(1, 9):
-        givens = {
-            cells[at]: chance.choice(list("AEIRSTLN")) for at in chance.choice(len(cells), count)
+def test_domains_are_arc_consistent_at_every_node_and_come_back_from_the_trail(monkeypatch):
+    skipped = ["large-alphabets", "shared-substrings", "long-sites"]
+    puzzles = [replace(make_case(5, n, skipped), allow_reuse=True) for n in range(250)]
+    puzzles += [load(name, min_score=80, allow_reuse=True) for name in ("american-07", "open-5x5")]
+    visits = Counter()
+
+    def check(part, live):
+        assert live == arc_consistent(part)
+
+    for searcher in map(searcher_for, puzzles):
+        if not searcher.network.starved:
+            visits += visit_every_node(searcher, check, monkeypatch)
+    assert len(visits) == 2
+    assert min(visits.values()) > 100
+
+
+@pytest.mark.parametrize("feature", ["repeated-words", "shared-substrings", "left-over-words"])
+def test_no_node_loses_a_word_of_a_fill_or_keeps_one_that_breaks_a_rule(feature, monkeypatch):
+    visits = Counter()
+    for puzzle, fills in solved_cases(feature, 120):
+
+        def check(part, live, fills=fills):
+            inside = [f for f in fills if all(part.allows((r, c), f[r][c]) for r, c in part.cells)]
+            if live is None:
+                assert not inside
+                return
+            assert all(site.read(fill) in live[site] for fill in inside for site in live)
+            placed = [(site, *words) for site, words in live.items() if len(words) == 1]
+            used = Counter(item for pair in placed for item in part.uses(*pair))
+            assert all(times <= part.stock(item) for item, times in used.items())
+            for site, words in live.items():
+                if 1 < len(words) <= 16:
+                    assert not any(used[run] for w in words for run in part.substrings(site, w))
+
+        searcher = searcher_for(puzzle)
+        if not searcher.network.starved and searcher.network.lexicon.digits == 1:
+            visits += visit_every_node(searcher, check, monkeypatch)
+    assert visits.total() > 200
+
+
+def test_supply_keeps_exactly_the_words_of_some_complete_matching():
+    chance, narrowed = Random(0), 0
+    for _ in range(150):
+        words = [letter * 2 for letter in chance.choices("ABCDEF", k=chance.randint(4, 6))]
+        puzzle = Puzzle.of(["..#" * 4], words)
+        sets = {
+            (0, 3 * n): "".join(chance.sample("ABCDEF", chance.randint(2, 4))) for n in range(4)
         }
-        given = replace(puzzle, grid=puzzle.grid.with_rows(puzzle.grid.filled(givens)))
-        assert engine_fixpoint(given) == naive_fixpoint(given)
+        puzzle = replace(puzzle, grid=replace(puzzle.grid, letter_sets=sets))
+        fills, searcher = brute_force(puzzle), searcher_for(puzzle)
+        assert searcher.settle_root(lambda: None) == bool(fills)
+        for site, live in live_words(searcher).items() if fills else ():
+            assert live == {site.read(fill) for fill in fills}
+            narrowed += len(live) < len(searcher.network.problem.fitting(site))
+    assert narrowed > 30
+
+
+@pytest.mark.parametrize("feature", ["scores", "letter-values"])
+def test_the_bound_is_every_sites_best_word_and_loses_no_good_fill(feature, monkeypatch):
+    visits = Counter()
+    for puzzle, fills in solved_cases(feature, 90):
+        searcher = searcher_for(puzzle)
+        s, network = searcher.state, searcher.network
+        if not fills or network.lexicon.digits > 1:
+            continue
+        if puzzle.letter_values is None:
+            s.bound.is_on = True
+        else:
+            s.values = letter_values(network)
+        target = sorted(fills.values())[len(fills) // 2]
+        s.bound.target = target - network.problem.base_score
+
+        def check(part, live, fills=fills, target=target, s=s):
+            inside = [f for f in fills if all(part.allows((r, c), f[r][c]) for r, c in part.cells)]
+            for fill in (fill for fill in inside if fills[fill] >= target):
+                assert all(site.read(fill) in live[site] for site in part.sites)
+                assert fills[fill] <= s.bound.ceiling + part.base_score
+            if live and part.letter_values is None:
+                scores = part.words.scores
+                best = [max(map(scores.get, live[site])) for site in live if site.is_whole]
+                assert sum(best) == s.bound.ceiling >= target
+
+        visits += visit_every_node(searcher, check, monkeypatch)
+    assert visits.total() > 100
+
+
+def test_the_kernels_also_run_uncompiled(monkeypatch):
+    puzzle = load("open-3x3", min_score=90, max_shared_substring=1, letter_values="scrabble")
+    compiled = [solve(puzzle, "native", task=task) for task in ("first", "all")]
+    monkeypatch.setenv("CROSSWORD_CP_INTERPRET", "1")
+    monkeypatch.setattr(machine_code, "call", None)
+    plain = [solve(puzzle, "native", task=task) for task in ("first", "all")]
+    assert [(r.status, r.fills) for r in plain] == [("solved", r.fills) for r in compiled]

@@ -1,10 +1,22 @@
+from itertools import islice
 from random import Random
 
 import pytest
 
 from crossword_cp import Puzzle, load, solve
+from crossword_cp.backends.base import built
+from crossword_cp.backends.native import Native
 from crossword_cp.engine import machine_code
+from crossword_cp.engine.outcomes import FOUND, PAUSED
+from crossword_cp.engine.search.restarts import FIRST_GAP
+from crossword_cp.engine.search.searcher import SLICE, Searcher
+from crossword_cp.engine.solver import network_of
 from crossword_cp.generate.fill_ins import made_up
+from crossword_cp.judging.check import Checker
+from crossword_cp.model.problem import Problem
+from crossword_cp.model.run import Request, Run
+from crossword_cp.plumbing.cache import Cache
+from tests.support import write
 
 TWENTY = [f"15.{n:02}" for n in range(1, 11)]
 TWENTY += ["19.01", "19.02", "19.03", "21.01", "21.02", "21.03", "21.04", "21.05", "23.02", "23.03"]
@@ -46,17 +58,22 @@ def test_the_seed_decides_the_fill():
 
 def test_restarts_in_the_middle_of_supply_reasoning():
     """A restart once remembered several letters for one cell, and overran the stack of frames."""
-    results = [
-        solve(made_up(15, 15, 3, 9, 0, Random(n)), "native", time_limit=0.3) for n in range(8)
-    ]
-    assert {result.status for result in results} <= {"solved", "timeout"}
+    restarts = 0
+    for seed in range(8):
+        network = network_of(Problem.of(made_up(15, 15, 3, 9, 0, Random(seed))), Run(Request()))
+        searcher = Searcher(network, seed, exhaustive=False)
+        assert searcher.run(40 * SLICE) in (FOUND, PAUSED)
+        restarts += searcher.state.restarts.gap > 2 * FIRST_GAP
+    assert restarts >= 3
 
 
 def test_best_improves_on_the_first_fill_and_stays_below_its_bound():
     puzzle = load("american-09", min_score=65)
-    result = solve(puzzle, "native", task="best", time_limit=3)
-    assert result.status == "solved"
-    assert solve(puzzle, "native").score < result.score <= result.bound
+    run = Run(Request("best"), Native.settle_options({}))
+    fills = islice(built(Native, Problem.of(puzzle), run).fills(), 4)
+    scores = list(map(Checker(puzzle).score, fills))
+    assert (len(scores), scores[-1] <= run.bound) == (4, True)
+    assert scores == sorted(set(scores))
 
 
 @pytest.mark.parametrize("letters", [33, 1_100, 5_000])
@@ -69,15 +86,25 @@ def test_large_alphabets(letters):
 
 
 def test_compiling_is_announced_and_a_damaged_cache_is_not_loaded(monkeypatch, tmp_path):
-    code = machine_code._cached_code()
+    key = machine_code._key("Lexicon")
+    code = Cache().read(key)
     monkeypatch.setenv("CROSSWORD_CP_CACHE", str(tmp_path))
-    machine_code._cache_file().write_bytes(b"\0" * 32 + code)
-    monkeypatch.setattr(machine_code, "_loaded", [])
-    monkeypatch.setattr(machine_code, "_compile", lambda: code)
+    Cache().write(key, code)
+    [stored] = tmp_path.iterdir()
+    stored.write_bytes(stored.read_bytes()[:-1] + b"!")
+    # Neither what Python prints as it starts nor Numba's settings reach the object code.
+    write("site/sitecustomize.py", "print('hello')")
+    write(".numba_config.yaml", "disable_jit: 1")
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    for name in ("_engines", "_functions"):
+        monkeypatch.setattr(machine_code, name, {})
     said = []
-    machine_code.prepare(said.append)
+    machine_code.prepare(said.append, ["Lexicon"])
     assert "compiling" in said[0]
-    assert machine_code._cached_code() == code
+    assert Cache().read(key)[:16] == code[:16]
+    assert (
+        network_of(Problem.of(Puzzle.of([".."], ["AB"])), Run(Request())).lexicon.share.sum() == 2
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))

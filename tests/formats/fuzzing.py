@@ -13,10 +13,10 @@ from random import Random
 
 from crossword_cp import InputError, load
 from crossword_cp.bench.suite import read_suite
-from crossword_cp.formats.filled import read_filled
-from crossword_cp.formats.loader import Inputs
-from crossword_cp.formats.readers import FORMATS
-from crossword_cp.formats.writers import WRITERS, render
+from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.puzzles.filled import read_filled
+from crossword_cp.formats.puzzles.readers import FORMATS
+from crossword_cp.formats.puzzles.writers import WRITERS, render
 from tests.support import DATA
 
 SAMPLES = [

@@ -7,7 +7,7 @@ import puz
 import pytest
 
 from crossword_cp import InputError, load
-from crossword_cp.formats.writers import render
+from crossword_cp.formats.puzzles.writers import render
 from tests.support import write
 
 SOLUTION = [list("CAT"), list("O#O"), list("WEE")]

@@ -73,14 +73,21 @@ def test_however_it_is_saved(saving):
     assert (puzzle.grid.rows, puzzle.words.listed) == (("...É",), ("CAFÉ", "THÉÂTRE"))
 
 
-def test_legacy_chinese_is_read_with_a_note_and_cyrillic_is_not_guessed():
-    puzzle = load(write("p.dat", "一心一意\n\n....\n".encode("gb18030")))
-    assert puzzle.words.listed == ("一心一意",)
-    assert "GB18030" in puzzle.notes[0]
-    path = write("r.dat", "слово\n\n.....\n".encode("cp1251"))
-    with pytest.raises(InputError, match="--encoding"):
-        load(path)
-    assert load(path, encoding="cp1251").words.listed == ("СЛОВО",)
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("一心一意", "gb18030"),
+        ("слово", "cp1251"),
+        ("řeka žába kůň", "cp1250"),
+        ("żółw łąka", "cp1250"),
+    ],
+)
+def test_a_legacy_encoding_is_read_with_a_note(words, encoding):
+    path = write("w", words.replace(" ", "\n").encode(encoding))
+    guessed, told = (load("open-3x3", words=path, encoding=name) for name in (None, encoding))
+    assert guessed.words.listed == told.words.listed == tuple(words.upper().split())
+    assert (words.split()[0] in guessed.notes[0], "--encoding" in guessed.notes[0]) == (True, True)
+    assert not told.notes
 
 
 @pytest.mark.parametrize(
@@ -97,7 +104,8 @@ def test_legacy_chinese_is_read_with_a_note_and_cyrillic_is_not_guessed():
         ("--X\nX--\n", "--format hackerrank"),
         ("XXX\n---\nCAT\n", "--format hackerrank"),
         (".. ..\n.....\n", "line 1: .*--format p99"),
-        ("1 3\n.[AB].\n", r"line 2: .*\[AB\]"),
+        ("1 3\n.[].\n", "line 2: the letter set in column 2 is empty"),
+        ("1 3\n.[AB.\n", "line 2: the row has 5 cells"),
         ("3 3\n...\n...\n", "says 3 rows"),
         ("A,,\n,#\n", "line 2: this row has 2 fields"),
         ("AB,,\n,#,\n", "2 letters"),
@@ -163,7 +171,8 @@ SAMPLES = {
     "example.grid": (".....", 10),
     "prefilled.grid": ("C..", 6),
     "with_blacks.grid": ("..#..", 14),
-    "with_wilds.grid": "wild",
+    "with_wilds.grid": ("*...*", 8),
+    "bench_15x15.grid": ("*****.###******", 40),
     "ingrid-example.txt": ("....#.....#....", 72),
     "ipuzzler-11x11-barred.ipuz": ("...........", 42),
     "ipuzzler-3x3-barred.ipuz": ("ORB", 5),
@@ -185,7 +194,7 @@ def test_real_samples(data, name):
     if isinstance(expected, str):
         with pytest.raises(InputError, match=expected):
             load(path)
-        assert expected == "wild" or not load(path, clear=True).grid.givens
+        assert not load(path, clear=True).grid.givens
     else:
         puzzle = load(path)
         assert (puzzle.grid.rows[0], len(puzzle.sites)) == expected

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossword_cp import InputError, Puzzle, load
-from crossword_cp.formats.p99 import write_p99
-from crossword_cp.formats.prose import as_plain
-from crossword_cp.formats.readers import read_document
-from crossword_cp.formats.writers import render
+from crossword_cp.formats.puzzles.p99 import write_p99
+from crossword_cp.formats.puzzles.prose import as_plain
+from crossword_cp.formats.puzzles.readers import read_document
+from crossword_cp.formats.puzzles.writers import render
 from crossword_cp.model.grid import Grid
 from crossword_cp.model.puzzle import Clue, Presentation
 from crossword_cp.validate.cases import make_case
@@ -58,6 +58,8 @@ def test_generated_cases_reload_as_they_were():
         puzzle = make_case(2, number)
         if puzzle.grid.barred:
             assert reread("a.ipuz", puzzle, puzzle.grid.rows).grid == puzzle.grid
+        elif puzzle.grid.wild or puzzle.grid.letter_sets:
+            assert reread("a.grid", puzzle, puzzle.grid.rows).grid == puzzle.grid
         else:
             loaded = load(write("case.dat", write_p99(puzzle)))
             assert (loaded.grid, loaded.words) == (puzzle.grid, puzzle.words)

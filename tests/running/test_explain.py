@@ -3,23 +3,24 @@ from dataclasses import replace
 import pytest
 
 from crossword_cp import Puzzle, load, solve
-from crossword_cp.running.execute import Listener
-from crossword_cp.running.explain import explain
+from crossword_cp.backends.base import built
+from crossword_cp.backends.registry import backend_class
+from crossword_cp.judging.explain import explain
+from crossword_cp.model.problem import Problem
+from crossword_cp.model.run import Request, Run
 from crossword_cp.validate.cases import make_case
 
 
 def named_sites(puzzle, result):
     named = {(item["direction"], (item["row"] - 1, item["col"] - 1)) for item in result.conflict}
-    return [site for site in puzzle.sites if (site.direction, site.cells[0]) in named]
+    return [site for site in puzzle.sites if (site.direction, site.start) in named]
 
 
-def can_fill(puzzle, sites):
+def can_fill(problem, sites):
     """By another solver than the one that explains."""
-    from crossword_cp.backends.forward import Forward
-    from crossword_cp.model.run import Request, Run
-
-    part = replace(puzzle, only_sites=tuple(sites))
-    return next(Forward(part, Run(Request()), {}).fills(), None) is not None
+    kind = backend_class("cpsat" if problem.max_shared_substring else "forward")
+    run = Run(Request(), kind.settle_options({}))
+    return any(True for _ in built(kind, problem.restricted(sites), run).fills())
 
 
 def test_conflicts_are_minimal():
@@ -28,6 +29,7 @@ def test_conflicts_are_minimal():
         puzzle = make_case(4, number, ["mid-sized"])
         result = solve(puzzle, "native", explain=True)
         if result.status == "unsolvable":
+            puzzle = Problem.of(puzzle)
             sites, explained = named_sites(puzzle, result), explained + 1
             assert result.minimal
             assert not can_fill(puzzle, sites)
@@ -63,5 +65,5 @@ def test_one_impossible_corner(data):
 
 
 def test_out_of_time_it_does_not_claim_to_be_minimal():
-    conflict = explain(load("no-fill-crossing"), 1e-9, 0, Listener())
+    conflict = explain(Problem.of(load("no-fill-crossing")), 1e-9, 0, print)
     assert (len(conflict.sites), conflict.minimal) == (4, False)

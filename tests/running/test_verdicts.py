@@ -1,7 +1,8 @@
 import pytest
 
 from crossword_cp import Result
-from crossword_cp.running.verdicts import judge
+from crossword_cp.judging import verdicts as verdicts_module
+from crossword_cp.judging.verdicts import judge
 
 
 def none(who):
@@ -36,5 +37,5 @@ def exact(who, count=1, score=50):
     ],
 )
 def test_verdicts(task, expect, results, verdicts, agree):
-    judgement = judge(results, task, expect)
+    judgement = judge([verdicts_module.Testimony(r, task, r.backend, expect) for r in results])
     assert (judgement.verdicts, judgement.agree) == (verdicts.split(), agree)

@@ -1,0 +1,1 @@
+"""Adapters that make backends of other people's functions and programs."""

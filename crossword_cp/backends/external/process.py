@@ -1,0 +1,74 @@
+"""A solver's process, read as it prints, under the run's clock."""
+
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from queue import Empty, Queue
+from typing import Self
+
+from crossword_cp.model.run import Run
+
+POLL_SECONDS = 0.02
+CHUNK_BYTES = 1 << 16
+
+
+class Process:
+    def __init__(self, arguments: list[str], folder: str, run: Run) -> None:
+        self.run, self._errors = run, tempfile.TemporaryFile()  # noqa: SIM115
+        self._chunks: Queue[bytes] = Queue(maxsize=256)
+        self._process = subprocess.Popen(
+            arguments,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            bufsize=0,
+        )
+        # A thread blocks on the pipe, since polling it would blur the timings.
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._errors.close()
+        while not self._chunks.empty():  # or the reader might wait for room for ever
+            self._chunks.get()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe:
+            while chunk := pipe.read(CHUNK_BYTES):
+                self._chunks.put(chunk)
+        self._process.wait()
+        self._chunks.put(b"")
+
+    def output(self) -> Iterator[bytes]:
+        """What it prints, until it ends."""
+        while True:
+            self.run.tick()
+            try:
+                chunk = self._chunks.get(timeout=POLL_SECONDS)
+            except Empty:
+                if self._process.poll() is None or not self._chunks.empty():
+                    continue
+                return  # it has ended, though a process that it started holds the pipe open
+            if not chunk:
+                return
+            yield chunk
+
+    def ending(self) -> tuple[int, str]:
+        """The exit code, and the start and the end of what it wrote to stderr."""
+        size = self._errors.seek(0, 2)
+        self._errors.seek(0)
+        text = self._errors.read(1 << 20)
+        self._errors.seek(max(len(text), size - (1 << 20)))
+        return self._process.wait(), (text + self._errors.read()).decode(errors="replace")
+
+
+def abridged(errors: str) -> str:
+    start = " ".join(errors[:2000].split())
+    return start if len(start) <= 300 else f"{start[:150]} ... {' '.join(errors[-150:].split())}"

@@ -1,0 +1,125 @@
+"""An external program as a backend, run from an argument list with no shell."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import ClassVar
+
+from crossword_cp.backends.base import Backend
+from crossword_cp.backends.external.definitions import Definition
+from crossword_cp.backends.external.process import Process, abridged
+from crossword_cp.backends.external.program_io import GRID_WRITERS, OUTPUT_READERS, words_text
+from crossword_cp.model.errors import WrongAnswerError
+from crossword_cp.model.grid import Fill
+from crossword_cp.model.limits import MAX_FILE_BYTES
+from crossword_cp.model.run import UnsupportedError
+
+SECONDS_PER = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, "ns": 1e-9}
+# Python, Java and Node exit with 1 when they crash, which many programs also use for "no fill".
+_STACK_TRACE = re.compile(
+    r"^(Traceback \(most recent|Exception in thread |[A-Z]\w+Error: |\s+at \S.*:\d+)", re.MULTILINE
+)
+
+
+def program_backend(definition: Definition) -> type[Backend]:
+    supports = ["first", *["all", "count"] * bool(definition.count_command)]
+    supports += {"qxw": ["bars"], "orca": ["letter-sets", "wild-cells"]}.get(
+        definition.grid_format, []
+    )
+    supports += ["shared-substrings"] * bool(definition.shared_substring_arguments)
+    return type("Program", (Program,), {"definition": definition, "supports": supports})
+
+
+class Program(Backend):
+    counts_effort = False
+    definition: ClassVar[Definition]
+
+    def build(self) -> None:
+        problem, definition, grid = self.problem, self.definition, self.problem.grid
+        with self.run.off_the_clock():
+            lengths = {site.length for site in grid.sites}
+            self.words = [word for word in problem.words.listed if len(word) in lengths]
+            letters = set("".join([*self.words, *filter(None, problem.cells.values())]))
+            given = [site.given for site in problem.sites if site.given]
+            beyond = {
+                "repeated words": not definition.repeats and len(set(self.words)) < len(self.words),
+                "sites this short": min(lengths, default=99) < definition.shortest_site,
+                "these letters": not letters <= set(definition.letters or letters),
+                "a given entry that the list lacks": not definition.checks_given_entries
+                and any(given.count(word) > problem.words.copies(word) for word in given),
+                "a grid or a site with no words": definition.needs_words
+                and not (lengths and lengths <= problem.words.tables.keys()),
+                "a grid wider than tall": not definition.wide_grids and grid.width > grid.height,
+                "shared substrings in given entries": problem.max_shared_substring and given[1:],
+            }
+        for what, is_beyond in beyond.items():
+            if is_beyond:
+                raise UnsupportedError(f"the program's definition does not cover {what}")
+
+    def fills(self) -> Iterator[Fill]:
+        definition, run = self.definition, self.run
+        exit_code, output, errors = self._execute()
+        said = f"{output}\n{errors}"
+        if timing := _find(definition.seconds_pattern, said):
+            run.build_seconds = max(0.0, run.elapsed() - _longest_time(timing))
+        if exit_code == definition.no_fill_exit and not _STACK_TRACE.search(errors):
+            return
+        if _find(definition.no_fill_pattern, said):
+            return
+        if exit_code:
+            raise RuntimeError(f"the program exited with {exit_code}: {abridged(errors)}")
+        count = 0
+        with run.off_the_clock():  # the program is done; the rest is our reading and checking
+            for fill in OUTPUT_READERS[definition.output](output, self.problem):
+                count += 1
+                yield fill
+        claimed = _find(definition.count_pattern, said)
+        if not count and not (claimed and int(claimed[1]) == 0):
+            raise RuntimeError(f"the program printed no fill: {said[:200].strip()!r}")
+        if definition.count_pattern:
+            if claimed is None:
+                raise RuntimeError("the program did not say that its search was exhausted")
+            if int(claimed[1]) < count or (run.task == "all" and int(claimed[1]) > count):
+                raise WrongAnswerError(f"the program counted {claimed[1]} and printed {count}")
+            run.unlisted = int(claimed[1]) - count
+
+    def _execute(self) -> tuple[int, str, str]:
+        definition, run, shared = self.definition, self.run, self.problem.max_shared_substring
+        template = definition.command if run.task == "first" else definition.count_command
+        template += definition.shared_substring_arguments * bool(shared)
+        with tempfile.TemporaryDirectory() as scratch:
+            grid, words = Path(scratch, "grid.txt"), Path(scratch, "words.txt")
+            with run.off_the_clock():
+                grid.write_text(GRID_WRITERS[definition.grid_format](self.problem), "utf-8")
+                words.write_text(words_text(self.words, self.problem, definition), "utf-8")
+                values = {"grid": grid, "words": words, "seed": run.seed, "threads": run.threads}
+                values |= {"max_shared": shared or 0, "min_unshared": shared + 1 if shared else 0}
+                arguments = definition.arguments(template, **values)
+            if arguments is None:
+                raise RuntimeError(f"{template[0]} is not installed on this machine")
+            output = bytearray()
+            with Process(arguments, scratch, run) as process:
+                for chunk in process.output():
+                    output += chunk
+                    if len(output) > MAX_FILE_BYTES:
+                        raise RuntimeError("the program printed more than 256 MB")
+                with run.off_the_clock():
+                    exit_code, errors = process.ending()
+                    return exit_code, output.decode(errors="replace"), errors
+
+
+def _find(pattern: str | None, text: str) -> re.Match[str] | None:
+    return re.search(pattern, text) if pattern else None
+
+
+def _longest_time(timing: re.Match[str]) -> float:
+    """The most that the printed figure can stand for, since `0.0s` may be a rounded 0.049."""
+    try:
+        printed = Decimal(timing[1])
+        rounding = Decimal(5).scaleb(int(printed.as_tuple().exponent) - 1)
+        return float(printed + rounding) * SECONDS_PER[timing.groupdict().get("unit") or "s"]
+    except (KeyError, ValueError, TypeError, ArithmeticError):
+        cause = f"seconds_pattern matches {timing[0]!r}, which is no time in"
+        raise RuntimeError(f"{cause} {', '.join(SECONDS_PER)}") from None

@@ -1,0 +1,26 @@
+"""python-constraint."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from crossword_cp.backends.base import Backend, Note, Options
+from crossword_cp.model.grid import Fill
+
+
+class PythonConstraint(Backend):
+    """python-constraint's backtracking solver."""
+
+    options = {"encoding": ("auto", "sites", "cells")}
+    package = "python-constraint2"
+
+    @classmethod
+    def prepare(cls, options: Options, note: Note) -> None:
+        import_module("crossword_cp.backends.python_constraint.models")
+
+    def build(self) -> None:
+        from crossword_cp.backends.python_constraint.models import Search
+
+        self.search = Search(self.problem, self.run)
+
+    def fills(self) -> Iterator[Fill]:
+        return self.search.fills()

@@ -1,0 +1,178 @@
+"""python-constraint. The library searches; our constraints only check one step ahead.
+
+Its solver prefers the variable with the most constraints, and only then the smallest domain. So
+each encoding gives every variable that matters the same number of constraints.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import constraint
+from constraint import BacktrackingSolver, Constraint
+
+from crossword_cp.backends.word_sets import fitting_words
+from crossword_cp.model.grid import Fill
+from crossword_cp.model.problem import Problem, Slot
+from crossword_cp.model.run import Run
+
+SITES_UP_TO = 1_000  # words; with more, hiding them one by one costs more than it saves
+
+Domains = dict[int, Any]
+Assignments = dict[int, str]
+
+
+class _Check(Constraint):
+    """Runs the rule of the variable that was just assigned, counting and ticking as it goes."""
+
+    def __init__(self, rule: Callable[[int, Domains, Assignments], bool], run: Run) -> None:
+        self.rule, self.run = rule, run
+
+    def __call__(
+        self, variables: Sequence[int], domains: Domains, assigned: Assignments, _ahead: Any = None
+    ) -> bool:
+        self.run.tick()
+        self.run.nodes += 1
+        consistent = self.rule(variables[0], domains, assigned)
+        self.run.failures += not consistent
+        return consistent
+
+    def preProcess(self, *_arguments: Any) -> None:  # noqa: N802
+        """The default would take this for a unary constraint, apply it once and drop it."""
+
+
+def _keep(domain: Any, wanted: Callable[[str], Any]) -> bool:
+    """Hide the other values. `hideValue` is linear, so a call for each would be quadratic."""
+    hidden = [value for value in domain if not wanted(value)]
+    if hidden:
+        domain[:] = [value for value in domain if wanted(value)]
+        domain._hidden.extend(hidden)
+    return bool(domain)
+
+
+class Search:
+    def __init__(self, problem: Problem, run: Run) -> None:
+        self.grid, self.run, encoding = problem.grid, run, run.options["encoding"]
+        if encoding == "auto":
+            encoding = "sites" if sum(map(len, problem.tables)) <= SITES_UP_TO else "cells"
+        self.model = (_SiteModel if encoding == "sites" else _CellModel)(problem, run)
+        # The default solver fixes its variable order once, at the start.
+        self.problem = constraint.Problem(BacktrackingSolver())
+        check = _Check(self.model.consistent, self.run)
+        for variable, values in enumerate(self.model.values):
+            self.run.tick()
+            if values:  # the library raises on an empty domain
+                self.problem.addVariable(variable, values[::-1])  # it tries the last one first
+                self.problem.addConstraint(check, [variable])
+
+    def fills(self) -> Iterator[Fill]:
+        if not self.model.values:
+            yield self.grid.rows  # the library finds no solution without variables
+        elif all(self.model.values):
+            for number, solution in enumerate(self.problem.getSolutionIter()):
+                if number and self.run.request.task == "count":
+                    self.run.unlisted += 1
+                else:
+                    yield self.model.fill([solution[at] for at in range(len(solution))])
+
+
+class _SiteModel:
+    """A variable per site, whose values are words."""
+
+    def __init__(self, problem: Problem, run: Run) -> None:
+        self.problem, number = problem, {site: at for at, site in enumerate(problem.sites)}
+        self.values = [list(problem.fitting(site)) for site in problem.sites]
+        self.crossers = [
+            [(here, number[other], there) for here, other, there in problem.crossings(site)]
+            for site in problem.sites
+        ]
+        sharing = {table: [number[s] for s in sites] for table, sites in problem.tables.items()}
+        self.rivals = [sharing[s.table] if problem.uses_up_words(s) else [] for s in problem.sites]
+
+    def consistent(self, site: int, domains: Domains, assigned: Assignments) -> bool:
+        word = assigned[site]
+        for here, other, there in self.crossers[site]:
+            if other not in assigned and not _keep(
+                domains[other],
+                lambda value, at=there, letter=word[here]: value[at] == letter,  # type: ignore[misc]
+            ):
+                return False
+        rivals = self.rivals[site]
+        if sum(assigned.get(other) == word for other in rivals) < self.problem.stock(word):
+            return True
+        for other in rivals:
+            if other not in assigned and word in domains[other]:
+                domains[other].hideValue(word)
+                if not domains[other]:
+                    return False
+        return True
+
+    def fill(self, words: list[str]) -> Fill:
+        return self.problem.filled(dict(zip(self.problem.sites, words, strict=True)))
+
+
+class _CellModel:
+    """A variable per cell, whose values are letters, and a table of words per site."""
+
+    def __init__(self, problem: Problem, run: Run) -> None:
+        self.problem, self.number = problem, {cell: at for at, cell in enumerate(problem.cells)}
+        self.variables = [[self.number[cell] for cell in site.cells] for site in problem.sites]
+        domains = fitting_words(problem, run.tick).values()
+        self.fitting = [words.bits for words in domains]
+        self.having = [words.index.having for words in domains]
+        self.through: list[list[int]] = [[] for _ in self.number]
+        promise: list[Counter[str] | None] = [None] * len(self.number)
+        for site_number, variables in enumerate(self.variables):
+            run.tick()
+            for variable, having in zip(variables, self.having[site_number], strict=True):
+                self.through[variable].append(site_number)
+                fitting, before = self.fitting[site_number], promise[variable]
+                promise[variable] = +Counter(
+                    {
+                        letter: (words & fitting).bit_count()
+                        * (1 if before is None else before[letter])
+                        for letter, words in having.items()
+                    }
+                )
+        # Letters with the most words across times down come first.
+        self.values = [[letter for letter, _ in (p or Counter()).most_common()] for p in promise]
+        self.rank = [{letter: at for at, letter in enumerate(v)} for v in self.values]
+
+    def consistent(self, cell: int, domains: Domains, assigned: Assignments) -> bool:
+        return all(self._site_fits(site, domains, assigned) for site in self.through[cell])
+
+    def _site_fits(self, site: int, domains: Domains, assigned: Assignments) -> bool:
+        variables = self.variables[site]
+        live = self.fitting[site]
+        waiting = []
+        for variable, having in zip(variables, self.having[site], strict=True):
+            if variable in assigned:
+                live &= having[assigned[variable]]
+            else:
+                waiting.append((variable, having))
+        if not live:
+            return False
+        if not waiting:
+            return self._has_use_left(self.problem.sites[site], assigned)
+        for variable, having in waiting:
+            domain = domains[variable]
+            if not _keep(domain, lambda letter, having=having: having[letter] & live):  # type: ignore[misc]
+                return False
+            # Values that come back after backtracking land at the end, out of order.
+            domain.sort(key=self.rank[variable].get, reverse=True)
+        return True
+
+    def _has_use_left(self, site: Slot, assigned: Assignments) -> bool:
+        def word(site: Slot) -> str:
+            return "".join([assigned.get(self.number[cell], "") for cell in site.cells])
+
+        first, own = assigned[self.number[site.cells[0]]], word(site)
+        rivals = self.problem.tables[site.table] if self.problem.uses_up_words(site) else ()
+        placed = sum(
+            assigned.get(self.number[other.cells[0]]) == first and word(other) == own
+            for other in rivals
+        )
+        return placed <= self.problem.stock(own)
+
+    def fill(self, letters: list[str]) -> Fill:
+        return self.problem.grid.filled(dict(zip(self.number, letters, strict=True)))

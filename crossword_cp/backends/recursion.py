@@ -1,0 +1,20 @@
+"""Recursion for the two P-99 methods. Python's own stack would end at 1,000 sites."""
+
+from collections.abc import Iterator
+
+from crossword_cp.model.grid import Fill
+
+# A search yields fills, and yields a search where it would otherwise call itself.
+Search = Iterator["Fill | Search"]
+
+
+def depth_first(root: Search) -> Iterator[Fill]:
+    stack = [root]
+    while stack:
+        step = next(stack[-1], None)
+        if step is None:
+            stack.pop()
+        elif isinstance(step, tuple):
+            yield step
+        else:
+            stack.append(step)

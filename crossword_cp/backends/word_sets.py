@@ -1,0 +1,101 @@
+"""Sets of words for the solvers that run in Python. Inside, a set is the bits of an integer."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from crossword_cp.model.problem import Problem, Slot
+from crossword_cp.model.words import Table
+
+
+class Index:
+    """Bit n stands for the n-th word of a table. A word listed twice has two bits."""
+
+    def __init__(self, table: Table, tick: Callable[[], None]) -> None:
+        self.words = table.with_repeats or table.words
+        self.everything = (1 << len(self.words)) - 1
+        self.having: list[dict[str, int]] = []  # [position][letter]
+        self._last_asked = "", 0
+        text = "".join(self.words)
+        for position in range(table.length):
+            tick()
+            self.having.append(_bits_by_letter(text[position :: table.length]))
+
+    def copies_of(self, word: str) -> int:
+        if self._last_asked[0] != word:  # every site of a length is asked about the same word
+            bits = self.everything
+            for letter, having in zip(word, self.having, strict=True):
+                bits &= having[letter]
+            self._last_asked = word, bits
+        return self._last_asked[1]
+
+
+def _bits_by_letter(column: str) -> dict[str, int]:
+    letters = set(column)
+    if len(letters) <= 32 and column.isascii():  # a pass in C for each letter is then quicker
+        text = column.encode()[::-1]
+        return {
+            key: int(text.translate(b"0" * ord(key) + b"1" + b"0" * (255 - ord(key))), 2)
+            for key in sorted(letters)
+        }
+    bitmaps: dict[str, bytearray] = defaultdict(lambda: bytearray(len(column) // 8 + 1))
+    for number, letter in enumerate(column):
+        bitmaps[letter][number >> 3] |= 1 << (number & 7)
+    return {letter: int.from_bytes(bitmap, "little") for letter, bitmap in bitmaps.items()}
+
+
+class WordSet:
+    """Some of a table's words. It never changes: each operation gives a new set."""
+
+    __slots__ = ("bits", "index")
+
+    def __init__(self, index: Index, bits: int) -> None:
+        self.index, self.bits = index, bits
+
+    def __len__(self) -> int:
+        return self.bits.bit_count()
+
+    def __bool__(self) -> bool:
+        return bool(self.bits)
+
+    def __contains__(self, word: object) -> bool:
+        return bool(self.bits & self.index.copies_of(str(word)))
+
+    def __iter__(self) -> Iterator[str]:
+        """In list order, and each word once however often it is listed."""
+        bits, seen = self.bits, set()
+        while bits:
+            lowest = bits & -bits
+            bits ^= lowest
+            word = self.index.words[lowest.bit_length() - 1]
+            if word not in seen:
+                seen.add(word)
+                yield word
+
+    def with_letter(self, position: int, letter: str) -> "WordSet":
+        return WordSet(self.index, self.bits & self.index.having[position].get(letter, 0))
+
+    def matching(self, pattern: list[str | None]) -> "WordSet":
+        """The pattern has the letters that each position may take, or None for any."""
+        bits = self.bits
+        for letters, having in zip(pattern, self.index.having, strict=True):
+            if letters is not None:
+                bits &= having.get(letters) or sum(having.get(key, 0) for key in letters)
+        return WordSet(self.index, bits)
+
+    def without(self, word: str) -> "WordSet":
+        """Less the first copy of the word."""
+        copies = self.bits & self.index.copies_of(word)
+        return WordSet(self.index, self.bits ^ (copies & -copies))
+
+
+def all_words(problem: Problem, tick: Callable[[], None]) -> dict[Table, WordSet]:
+    indexes = {table: Index(table, tick) for table in problem.tables}
+    return {table: WordSet(index, index.everything) for table, index in indexes.items()}
+
+
+def fitting_words(problem: Problem, tick: Callable[[], None]) -> dict[Slot, WordSet]:
+    words = all_words(problem, tick)
+    return {
+        site: words[site.table].matching([problem.cells[cell] for cell in site.cells])
+        for site in problem.sites
+    }

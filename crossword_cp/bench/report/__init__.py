@@ -1,0 +1,1 @@
+"""From a folder's records to figures, tables and plots."""

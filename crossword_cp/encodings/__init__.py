@@ -1,0 +1,1 @@
+"""A problem in other solvers' languages, for backends and for `export` alike."""

@@ -1,1 +1,0 @@
-"""The code that Numba compiles. It is imported only when no compiled copy is cached."""

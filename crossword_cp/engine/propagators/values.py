@@ -1,0 +1,113 @@
+"""Pruning by score, where a word's value depends on its site.
+
+It does under letter values, since a crossed cell counts once. And any amount may be moved between
+two crossing sites, letter by letter, without changing a fill's total; see `dual`.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from crossword_cp.engine.domains.bitsets import convert_to_list
+from crossword_cp.engine.domains.store import BITSET, first_block, writable_list
+from crossword_cp.engine.jit.kernels import inline, kernel
+from crossword_cp.engine.jit.parts import I32, I64, Part, offsets
+from crossword_cp.engine.lexicon import letter_worth
+from crossword_cp.engine.network import Network
+from crossword_cp.engine.propagators.queue import enqueue
+
+if TYPE_CHECKING:
+    from crossword_cp.engine.state import State
+
+
+class Values(Part):
+    is_on: int
+    value: I64  # [site][word], in `scale` parts of a point
+    ranked: I32  # [site][rank]: the words by falling value
+    first: I64  # [site]: where it starts in those two. Sites that are alike may share
+    scale: int
+    best: I64  # [site]: scratch
+    worst: I64
+
+
+def letter_values(network: Network) -> Values:
+    """Each of a cell's two sites gets half of its letter's value."""
+    lexicon, values = network.lexicon, Values()
+    tables: dict[tuple[int, bytes], I64] = {}
+    keys = []
+    for group, lane in zip(network.group.tolist(), network.lane.tolist(), strict=False):
+        halves = 1 + (network.twin[lane : lane + lexicon.lanes[group] : lexicon.digits] < 0)
+        keys.append((group, halves.tobytes()))
+        if keys[-1] not in tables:
+            points = lexicon.alphabet.decode(lexicon.spellings(group))
+            tables[keys[-1]] = letter_worth(network.problem, points) @ halves
+    starts = dict(zip(tables, offsets(list(map(len, tables.values()))), strict=False))
+    values.is_on, values.scale, values.first = True, 2, np.array([starts[key] for key in keys])
+    values.value = np.concatenate([[], *tables.values()])
+    values.ranked = np.concatenate([[], *(np.argsort(-table) for table in tables.values())])
+    values.allocate(network.sites, "best worst")
+    return values
+
+
+@inline
+def is_live(s: State, block: int, word: int) -> int:
+    return int(s.domains.bitsets[block + (word >> 6)] >> (word & 63) & 1)
+
+
+@inline
+def find_extremes(s: State, site: int) -> None:
+    values, domains, first = s.values, s.domains, s.values.first[site]
+    if domains.form[site] == BITSET:
+        block, top = first_block(s, site), first
+        while not is_live(s, block, values.ranked[top]):
+            top += 1
+        values.best[site] = values.worst[site] = values.value[first + values.ranked[top]]
+        s.work += 4 + top - first
+        return
+    best, worst = -(1 << 62), 1 << 62
+    for at in range(domains.start[site], domains.start[site] + domains.size[site]):
+        value = values.value[first + domains.lists[at]]
+        best, worst = max(best, value), min(worst, value)
+    values.best[site], values.worst[site] = best, worst
+    s.work += 4 + domains.size[site]
+
+
+@kernel
+def keep_from(s: State, site: int, floor: int) -> None:
+    values, domains, first = s.values, s.domains, s.values.first[site]
+    if domains.form[site] == BITSET:
+        # Only if that makes a list of it, since anything less would not repay the pass.
+        group = s.network.group[site]
+        reach = min(s.lexicon.words[group] - 1, s.network.list_limit[group])
+        if values.value[first + values.ranked[first + reach]] >= floor:
+            return
+        enqueue(s, site)
+        convert_to_list(s, site, domains.size[site])
+    elif values.worst[site] >= floor:
+        return
+    enqueue(s, site)
+    source, size = domains.start[site], domains.size[site]
+    end = start = writable_list(s, site, size)
+    for at in range(source, source + size):
+        word = domains.lists[end] = domains.lists[at]
+        end += values.value[first + word] >= floor
+    domains.size[site] = end - start
+    s.work += size
+
+
+@kernel
+def enforce_values(s: State) -> bool:
+    values, ceiling = s.values, 0
+    for site in range(s.network.sites):
+        find_extremes(s, site)
+        ceiling += values.best[site]
+    s.bound.ceiling = ceiling // values.scale
+    slack = ceiling - s.bound.target * values.scale
+    if slack < 0:
+        return False
+    for site in range(s.network.sites):
+        if s.domains.size[site] > 1:
+            keep_from(s, site, values.best[site] - slack)
+    return True

@@ -1,0 +1,1 @@
+"""One search tree, and the threads that run several."""

@@ -1,0 +1,49 @@
+"""Runs slices of several searches side by side. All bookkeeping stays on the calling thread."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from queue import SimpleQueue
+from typing import Generic, TypeVar
+
+from crossword_cp.engine.search.searcher import Searcher
+from crossword_cp.model.run import Run
+
+Member = TypeVar("Member")
+
+
+class Threads(Generic[Member]):
+    def __init__(self, pool: ThreadPoolExecutor | None) -> None:
+        self._pool = pool
+        self._finished: SimpleQueue[tuple[Member, Callable[[], int]]] = SimpleQueue()
+        self.busy = 0
+
+    def start(self, member: Member, work: Callable[[], int]) -> None:
+        self.busy += 1
+        if self._pool is None:
+            self._finished.put((member, work))
+        else:
+            future = self._pool.submit(work)
+            future.add_done_callback(lambda done: self._finished.put((member, done.result)))
+
+    def next_finished(self) -> tuple[Member, int]:
+        member, outcome = self._finished.get()
+        self.busy -= 1
+        return member, outcome()
+
+
+@contextmanager
+def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor | None]:
+    if threads == 1:
+        yield None
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            yield pool
+
+
+def report_effort(run: Run, searchers: Iterable[Searcher]) -> None:
+    """Add what the searchers have done since the last call to the run's counters."""
+    for searcher in searchers:
+        nodes, failures = searcher.take_effort()
+        run.nodes += nodes
+        run.failures += failures

@@ -1,0 +1,1 @@
+"""A fill, all fills or the best one, put together from searches."""

@@ -1,1 +1,0 @@
-"""The same problem, written for solvers outside the project."""

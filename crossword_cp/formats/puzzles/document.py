@@ -1,0 +1,21 @@
+"""What a reader finds in a puzzle file, before any flag is applied."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from crossword_cp.formats.words.entries import Entries
+from crossword_cp.model.grid import Grid
+from crossword_cp.model.puzzle import Presentation
+
+
+@dataclass
+class Document:
+    grid: Grid
+    entries: Entries | None = None  # the puzzle's own list
+    presentation: Presentation = field(default_factory=Presentation)
+    notes: list[str] = field(default_factory=list)
+    unusable_letters: str | None = None  # why the file is of use only with --clear
+    # The field's benchmark files state their own rules.
+    allow_reuse: bool = False
+    letter_values: Mapping[str, int] | None = None
+    base_score: int = 0

@@ -1,0 +1,145 @@
+"""The puzzle formats that are read, and how a file's format is told."""
+
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+
+from crossword_cp.formats.puzzles import across_lite, grids, p99
+from crossword_cp.formats.puzzles.document import Document
+from crossword_cp.formats.puzzles.hackerrank import read_hackerrank
+from crossword_cp.formats.puzzles.ipuz import read_ipuz
+from crossword_cp.formats.puzzles.result_json import read_result
+from crossword_cp.formats.puzzles.spreadsheet import read_spreadsheet
+from crossword_cp.model.errors import InputError
+from crossword_cp.plumbing.text import decode
+
+TEXT_READERS: dict[str, Callable[[str], Document]] = {
+    "plain": grids.read_plain,
+    "dotted": grids.read_dotted,
+    "p99": p99.read_p99,
+    "cs50": grids.read_cs50,
+    "hackerrank": read_hackerrank,
+    "orca": grids.read_orca,
+    "csv": read_spreadsheet,
+    "tsv": read_spreadsheet,
+    "across": across_lite.read_across_text,
+    "ipuz": read_ipuz,
+    "json": read_result,
+}
+FORMATS = [*TEXT_READERS, "puz"]
+_MAX_GRID_TEXT = 1 << 20  # the largest grid, spaced out and quoted, takes far less
+
+
+def read_document(
+    data: bytes, name: str, format_name: str | None, encoding: str | None
+) -> tuple[str, Document]:
+    """The format, and what the file holds."""
+    if format_name is not None and format_name not in FORMATS:
+        raise InputError(f"no format is named {format_name!r}; choose {', '.join(FORMATS)}")
+    if not data:
+        raise InputError("the file is empty")
+    extension = PurePath(name.lower().removesuffix(".gz")).suffix
+    is_puz = across_lite.MAGIC in data[:4096] or (extension == ".puz" and b"\0" in data[:64])
+    if format_name == "puz" or (format_name is None and is_puz):
+        return "puz", across_lite.read_puz(data)
+    notes: list[str] = []
+    text = decode(data, encoding, notes.append)
+    format_name = format_name or _detect(text, extension, notes)
+    if not text.strip() and not ("\t" in text and format_name in ("csv", "tsv")):
+        raise InputError("the file is empty")  # though tabs alone are a grid of open cells
+    document = TEXT_READERS[format_name](text)
+    document.notes[:0] = notes
+    return format_name, document
+
+
+def _detect(text: str, extension: str, notes: list[str]) -> str:
+    start = text.lstrip()[:100]
+    if start.startswith(across_lite.TEXT_MAGIC):
+        return "across"
+    if re.match(r"\{|ipuz\s*\(|\[\s*[\[{\"]", start) or extension == ".ipuz":
+        return "json" if '"fills"' in text and '"puzzle"' not in text else "ipuz"
+    words, _ = p99.split(text)
+    lines = [line.strip() for line in text[:_MAX_GRID_TEXT].split("\n") if line.strip()]
+    if _is_orca(lines):
+        return "orca"
+    if _is_hackerrank(lines):
+        return "hackerrank"
+    if extension in (".csv", ".tsv") and re.search("[,;\t]", text):
+        return "tsv" if "\t" in text else "csv"
+    tabs = {line.count("\t") for line in text[:_MAX_GRID_TEXT].strip("\n").split("\n")}
+    if words and _are_words(words) and (len(tabs) > 1 or tabs == {0}):
+        return "p99"
+    if re.search(r"[,;]|\S\t+\S|\t\t|\A\t\n|\n\t\n", text) or not lines:
+        return "tsv" if "\t" in text else "csv"
+    if extension == ".dat" and not words and len(lines) > 1 and lines[0].isalnum():
+        raise InputError(
+            "a blank line must come between the words and the grid; "
+            "if this is all grid, give --format plain"
+        )
+    return _detect_grid(lines, notes)
+
+
+def _is_orca(lines: list[str]) -> bool:
+    first = next((at for at, line in enumerate(lines) if not line.startswith("#")), None)
+    if first is None or not grids.ORCA_SIZE.fullmatch(lines[first]):
+        return False
+    return bool(lines[first + 1 :]) and not all(map(grids.ORCA_SIZE.fullmatch, lines))
+
+
+def _is_hackerrank(lines: list[str]) -> bool:
+    if not lines or not re.search("[-+]", "".join(lines[:-1] or lines)):
+        return False
+    *rows, last = lines
+    if not all(re.fullmatch(r"[-+\w]+", row) and "_" not in row for row in rows):
+        return False
+    if "+" in "".join(lines):
+        return "." not in last or ";" in last
+    is_word_line = ";" in last or (len(last) != len(rows[0] if rows else last) and "-" not in last)
+    return is_word_line and all(set(row) <= set("-Xx") for row in rows)
+
+
+def _are_words(text: str) -> bool:
+    """Whether the lines before a blank one are a word list, and not the top of a grid."""
+    lines = [line.strip() for line in text[:_MAX_GRID_TEXT].split("\n") if line.strip()]
+    entries = [line for line in lines if not line.startswith("#")]
+    wordlike = [
+        line
+        for line in entries
+        if re.match(r"[\"']?[^\W_]", line) and not re.search(r"#|\.\.|^.[,;\t].[,;\t]", line)
+    ]
+    return 2 * len(wordlike) > len(entries)
+
+
+def _detect_grid(lines: list[str], notes: list[str]) -> str:
+    marks = set("".join(lines))
+    has_blocks = not marks.isdisjoint(grids.BLOCK_MARKS)
+    other_opens = sorted(marks & set("-_?"))
+    if "." in marks and other_opens and not has_blocks:
+        raise InputError(
+            f"with both . and {other_opens[0]} and no #, a dot may be open or a block; "
+            "give --format plain if it is open, or --format dotted if it is a block"
+        )
+    letters = [mark for line in lines for mark in line if mark.isalnum()]
+    drawn = set(
+        "".join(lines if "-" in lines[-1] else lines[:-1]).upper()
+    )  # the last may be a word
+    if drawn == set("-X"):
+        raise InputError(
+            "X may be a block or a letter here; give --format hackerrank if it is a block, "
+            "or --format plain if it is a letter"
+        )
+    if not has_blocks and not marks.isdisjoint("._-?"):
+        if set(letters) <= set("Xx") and len(letters) > 1:
+            notes.append("each X is read as a given letter; write # for a block")
+        elif "." in marks and _looks_finished(lines, len(letters)):
+            raise InputError(
+                "this looks like a finished crossword with . for blocks; give --format dotted "
+                "if so, or --format plain if the dots are open cells"
+            )
+    return "cs50" if "_" in marks and marks <= set("_#") else "plain"
+
+
+def _looks_finished(lines: list[str], letter_count: int) -> bool:
+    """Mostly letters, and dots placed with the half-turn symmetry of a published grid's blocks."""
+    dots = [mark == "." for line in lines for mark in line if not mark.isspace()]
+    return len(dots) >= 25 and letter_count >= 0.6 * len(dots) and dots == dots[::-1]

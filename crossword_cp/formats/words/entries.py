@@ -1,0 +1,93 @@
+"""Word-list text, reduced to words and scores. A line that is not understood is an error."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import compress
+
+from crossword_cp.formats.letters import SPELLING, is_letter, is_punctuation, upper
+from crossword_cp.formats.words.fields import HEADINGS, split_fields
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.limits import MAX_ENTRIES
+from crossword_cp.model.words import DEFAULT_SCORE
+
+_PLAIN_BYTES = bytes([*range(48, 58), *range(65, 91), *range(97, 123)])
+
+
+@dataclass
+class Entries:
+    words: list[str] = field(default_factory=list)  # in file order, with repeats
+    scores: list[int] = field(default_factory=list)
+    changes: Counter[str] = field(default_factory=Counter)  # what was done, and to how many
+    notes: list[str] = field(default_factory=list)
+
+
+def read_entries(text: str, *, first_line: int = 1, is_spreadsheet: bool = False) -> Entries:
+    _require_few_entries(text)
+    spelling = SPELLING.get()
+    if is_spreadsheet and (heading := text.partition("\n")[0]).strip('" ').lower() in HEADINGS:
+        # Anywhere else, a first line that says `word` is a word.
+        entries = read_entries(text.removeprefix(heading), first_line=first_line)
+        entries.notes.append(f"line {first_line} is read as a heading")
+        return entries
+    if spelling.language != "tr" and (clean := _read_clean(text)):
+        return clean
+    entries = Entries()
+    written, entries.scores, lines = split_fields(text, first_line, entries.notes.append)
+    if not written:
+        return entries
+    # All at once, as one string: a call for each of a million words would take seconds.
+    joined = "\n".join(written)
+    if spelling.language != "tr" and "ı" in joined:
+        entries.notes.append("both ı and i are read as I; for Turkish, give --language tr")
+    shouted = spelling(joined)
+    others = {mark for mark in set(shouted) if mark != "\n" and not is_letter(mark)}
+    if "\ufffd" in others:
+        line = lines[shouted.count("\n", 0, shouted.index("\ufffd"))]
+        raise InputError("a letter was lost (U+FFFD) when this file was saved", line=line)
+    symbols = {mark for mark in others if not is_punctuation(mark)}
+    bare = shouted.translate(dict.fromkeys(map(ord, others - symbols)))
+    entries.words = upper(bare).split("\n")
+    if shortened := sum(map(str.__ne__, entries.words, shouted.split("\n"))):
+        entries.changes["had spaces or punctuation dropped"] = shortened
+    if symbols or not all(entries.words):
+        _skip_unusable(entries, symbols, lines)
+    return entries
+
+
+def _require_few_entries(text: str) -> None:
+    if text.count("\n") < MAX_ENTRIES:
+        return
+    starts = re.finditer(r"^[^#\n]", text, re.MULTILINE)
+    if any(number == MAX_ENTRIES for number, _ in enumerate(starts)):
+        raise InputError(f"the list has more than the limit of {MAX_ENTRIES:,} entries")
+
+
+def _read_clean(text: str) -> Entries | None:
+    """The quick way, for ASCII lines that are all `WORD;SCORE` or all `WORD`."""
+    if not text.isascii() or text.partition("\n")[0].isdigit():  # that may be Hunspell's count
+        return None
+    text = text.rstrip("\n").upper()
+    skeleton = text.encode().translate(None, _PLAIN_BYTES)
+    line_count = text.count("\n") + 1
+    if len(skeleton) == line_count - 1:
+        words = text.split()
+        return Entries(words, [DEFAULT_SCORE] * len(words))
+    if skeleton + b"\n" != b";\n" * line_count:
+        return None
+    fields = text.replace(";", "\n").split("\n")
+    words, written = fields[::2], fields[1::2]
+    values = {score: int(score) for score in set(written) if score.isdigit() and len(score) < 10}
+    try:
+        return Entries(words, list(map(values.__getitem__, written))) if all(words) else None
+    except KeyError:
+        return None
+
+
+def _skip_unusable(entries: Entries, symbols: set[str], lines: list[int]) -> None:
+    """Dropping the `+` of `C++` would make another word of it, so the entry goes as a whole."""
+    usable = [bool(word) and symbols.isdisjoint(word) for word in entries.words]
+    why = f"skipped for symbols or no letters (first at line {lines[usable.index(False)]})"
+    entries.changes[why] = usable.count(False)
+    entries.words = list(compress(entries.words, usable))
+    entries.scores = list(compress(entries.scores, usable))

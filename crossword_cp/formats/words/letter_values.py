@@ -1,0 +1,38 @@
+"""What each letter is worth."""
+
+import re
+
+from crossword_cp.backends.base import Note
+from crossword_cp.formats.inputs import SCRABBLE
+from crossword_cp.formats.letters import SPELLING, is_letter
+from crossword_cp.formats.words.fields import split_fields
+from crossword_cp.model.errors import InputError
+from crossword_cp.plumbing.files import naming, read_bytes
+from crossword_cp.plumbing.text import decode
+
+# The tiles of the English edition.
+_TILES = {"AEILNORSTU": 1, "DG": 2, "BCMP": 3, "FHVWY": 4, "K": 5, "JX": 8, "QZ": 10}
+SCRABBLE_VALUES = {letter: value for letters, value in _TILES.items() for letter in letters}
+
+
+def read_letter_values(source: str, encoding: str | None, note: Note) -> dict[str, int]:
+    if source == SCRABBLE:
+        return SCRABBLE_VALUES
+    values: dict[str, int] = {}
+    with naming(source):
+        text = decode(read_bytes(source), encoding, lambda said: note(f"{source}: {said}"))
+        written, scores, numbers = split_fields(text, 1, lambda said: note(f"{source}: {said}"))
+        lines = text.split("\n")
+        for mark, value, line in zip(written, scores, numbers, strict=True):
+            letter = SPELLING.get()(mark)
+            if (
+                len(letter) != 1
+                or not is_letter(letter)
+                or not re.search(r".\W.*\d", lines[line - 1])
+            ):
+                raise InputError(f"write LETTER;VALUE, not {lines[line - 1]!r:.40}", line=line)
+            if values.setdefault(letter, value) != value:
+                raise InputError(f"{letter} already has the value {values[letter]}", line=line)
+        if not values:
+            raise InputError("there are no letters in it")
+    return values

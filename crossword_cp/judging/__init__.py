@@ -1,0 +1,1 @@
+"""Checking fills and claims, and explaining why there is no fill."""

@@ -1,0 +1,1 @@
+"""Files, text and tables. Nothing here knows what a crossword is."""

@@ -1,0 +1,68 @@
+"""The process in which a backend runs. It tells the supervisor all that a listener would hear."""
+
+import contextlib
+import os
+import random
+import sys
+import time
+from collections.abc import Sequence
+from multiprocessing.connection import Connection
+from typing import Any
+
+from crossword_cp.backends.base import Backend
+from crossword_cp.backends.spec import BackendSpec, load_backend
+from crossword_cp.model.grid import Fill
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.result import Result
+from crossword_cp.model.run import Request
+from crossword_cp.running.execute import Listener, execute
+from crossword_cp.running.isolation import processes
+
+Job = tuple[Puzzle, Request]
+
+
+class _Relay(Listener):
+    def __init__(self, connection: "Connection[Any, Any]") -> None:
+        self.send = connection.send
+
+    def on_note(self, message: str) -> None:
+        self.send(("on_note", message))
+
+    def on_fill(self, fill: Fill, score: int) -> None:
+        self.send(("on_fill", fill, score))
+
+    def on_progress(self, so_far: Result, share_done: float | None) -> None:
+        self.send(("on_progress", so_far, share_done))
+
+    def on_clock(self, seconds_left: float) -> None:
+        self.send(("on_clock", seconds_left))
+
+
+def work(
+    connection: "Connection[Any, Any]",
+    spec: BackendSpec,
+    backend: type[Backend] | None,
+    job: Job,
+    foreign_descriptors: Sequence[int],
+) -> None:
+    """Run the job, then any that follow. `backend` is None where the platform cannot fork."""
+    processes.die_with_parent()
+    for descriptor in foreign_descriptors:
+        os.close(descriptor)
+    relay = _Relay(connection)
+    backend = backend or load_backend(spec, relay.on_note)
+    while True:
+        # So that the same seed gives the same fill, whichever global generator a solver uses.
+        random.seed(job[1].seed)
+        if "numpy.random" in sys.modules:
+            sys.modules["numpy.random"].seed(job[1].seed)
+        wall, cpu = time.perf_counter(), processes.cpu_seconds()
+        result = execute(spec, backend, *job, relay)
+        result.stats["wall_seconds"] = time.perf_counter() - wall
+        result.stats["cpu_seconds"] = processes.cpu_seconds() - cpu
+        result.stats["peak_bytes"] = processes.peak_bytes()
+        with contextlib.suppress(OSError, ValueError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        connection.send(("result", result))
+        job = connection.recv()
