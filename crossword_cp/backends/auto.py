@@ -57,8 +57,5 @@ class Auto(Backend):
         return fills
 
     def _built(self, kind: type[Backend], run: Run) -> Backend:
-        started = self.run.elapsed()
-        try:
+        with self.run.building():
             return built(kind, self.problem, run)
-        finally:
-            self.run.build_seconds += self.run.elapsed() - started

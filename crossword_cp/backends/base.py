@@ -7,6 +7,7 @@ from typing import ClassVar
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Run, UnsupportedError
+from crossword_cp.version import __version__
 
 Options = Mapping[str, str]
 Note = Callable[[str], None]
@@ -48,6 +49,13 @@ class Backend(ABC):
         Ending is a claim that there are no more, so giving up must be an exception. For `count`,
         fills after the first may be added to `run.unlisted` instead.
         """
+
+    @classmethod
+    def version(cls, options: Options) -> str:
+        from importlib import metadata
+
+        is_ours = cls.package == "crossword-cp"
+        return f"{cls.package} {__version__ if is_ours else metadata.version(cls.package)}"
 
     @classmethod
     def settle_options(cls, given: Options) -> Options:

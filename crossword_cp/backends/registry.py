@@ -10,6 +10,9 @@ BUILT_IN = {
     "native": "native:Native",
     "constraint": "python_constraint:PythonConstraint",
     "cpsat": "cpsat:CpSat",
+    "sat": "sat:Sat",
+    "gecode": "gecode:Gecode",
+    "minizinc": "minizinc:MiniZinc",
     "auto": "auto:Auto",
 }
 DEFAULT_BACKENDS = ("backtrack", "forward", "native", "constraint", "cpsat")

@@ -28,8 +28,9 @@ def solver_source_digest() -> str:
 
 def backend_version(spec: BackendSpec) -> str:
     if spec.kind == "built-in":
-        package = backend_class(spec.target).package
-        return f"{package} {package_version(package)}, source {solver_source_digest()[:12]}"
+        kind = backend_class(spec.target)
+        version = kind.version(kind.settle_options(spec.options))
+        return f"{version}, source {solver_source_digest()[:12]}"
     if spec.kind == "plugin":
         source = plugins()[spec.target].dist
         return f"{source.name} {source.version}" if source else "unknown"

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
+from crossword_cp.backends.base import MissingBackendError
 from crossword_cp.backends.external.definitions import peer_programs
 from crossword_cp.backends.registry import BUILT_IN, backend_class
 from crossword_cp.backends.spec import plugins
-from crossword_cp.backends.versions import package_version
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.plumbing.tables import Table, render_table
 
@@ -31,12 +31,19 @@ def command(as_json: bool, style: str) -> int:
         )
 
     for name, kind in zip(BUILT_IN, map(backend_class, BUILT_IN), strict=True):
-        add(name, package_version(kind.package), (kind.__doc__ or "").rstrip("."), kind.options)
+        about = (kind.__doc__ or "").rstrip(".")
+        try:
+            version = kind.version(kind.settle_options({})).removeprefix(f"{kind.package} ")
+            add(name, version, about, kind.options)
+        except MissingBackendError as error:
+            add(name, None, f"{about}: {error}", kind.options)
+        found[-1]["supports"] = sorted(kind.supports)
     for name, plugin in plugins().items():
         add(name, plugin.dist.version if plugin.dist else "", f"the plug-in {plugin.value}")
     for name, program in peer_programs().items():
-        version = "" if program.arguments(program.command) else None
-        add(name, version, f"the program {program.command[0]}")
+        is_there = program.arguments(program.command)
+        advice = f"; get it from {program.source}" * (not is_there)
+        add(name, "" if is_there else None, f"the program {program.command[0]}{advice}")
     if as_json:
         print(console.to_json({"backends": found}))
         return exit_codes.OK
@@ -45,7 +52,10 @@ def command(as_json: bool, style: str) -> int:
             item["name"],
             item["version"] or ("installed" if item["available"] else "not installed"),
             item["description"],
-            " ".join(f"{key}={'|'.join(values)}" for key, values in item["options"].items()),
+            " ".join(
+                f"{key}={'|'.join(values[:3]) or 'NAME'}{'|...' * (len(values) > 3)}"
+                for key, values in item["options"].items()
+            ),
         ]
         for item in found
     ]

@@ -24,6 +24,13 @@ MAX_INSTANCES_SHOWN = 60
 @options.out_folder("The result folder. By default, one under results/.")
 @click.option("--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Runs at once.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@click.option(
+    "--data",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Look for the suite's files here too.",
+)
 @click.option("--repeats", type=click.IntRange(1), metavar="N", help="Runs of each instance.")
 @options.limits(None, default_threads=None)
 @options.seed(None)
@@ -41,7 +48,10 @@ def command(
         raise InputError("--jobs and --scheduler exclude each other; start more workers instead")
     keys = ("repeats", "seed", "time_limit", "memory_limit", "threads")
     suite = read_suite(
-        suite_name, flags["names"], {k: flags[k] for k in keys if flags[k] is not None}
+        suite_name,
+        flags["names"],
+        {k: flags[k] for k in keys if flags[k] is not None},
+        flags["data"],
     )
     for note in suite.notes:
         console.note(note)

@@ -8,6 +8,8 @@ import click
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.encodings import cnf as dimacs
 from crossword_cp.encodings import minizinc
+from crossword_cp.encodings.table_model import TableModel
+from crossword_cp.encodings.xcsp3 import xcsp3_lines
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.judging.check import Checker
 from crossword_cp.model.errors import InputError, WrongAnswerError
@@ -20,23 +22,29 @@ from crossword_cp.plumbing.text import decode
 
 @click.command("export")
 @options.puzzle
-@click.option("--to", "target", required=True, type=click.Choice(["minizinc", "dimacs"]))
+@click.option("--to", "target", required=True, type=click.Choice(["minizinc", "dimacs", "xcsp3"]))
+@options.switch("--best", "Add the objective, to be maximised.")
 @options.output("Write to a file.")
 @click.option("--decode", "answer", metavar="FILE", help="Print the fill in a SAT solver's output.")
 @options.inputs
 def command(
-    source: str, target: str, output: Path | None, answer: str | None, inputs: Inputs
+    source: str, target: str, output: Path | None, answer: str | None, best: bool, inputs: Inputs
 ) -> int:
-    """Write the problem for another solver, as MiniZinc or DIMACS CNF."""
+    """Write the problem for another solver, as MiniZinc, DIMACS CNF or XCSP3."""
+    if best and target == "dimacs":
+        raise InputError("DIMACS has no objective; --best goes with minizinc or xcsp3")
     if answer and (target != "dimacs" or output):
         raise InputError("--decode goes with --to dimacs, and prints its fill")
     puzzle = options.load_puzzle(source, inputs)
     if answer:
         return _decode(puzzle, answer)
     problem = Problem.of(puzzle)
-    lines = (
-        minizinc.model_lines(problem) if target == "minizinc" else dimacs.Formula(problem).lines()
-    )
+    if target == "xcsp3":
+        lines = xcsp3_lines(problem, is_scored=best)
+    elif target == "minizinc":
+        lines = minizinc.model_lines(TableModel(problem, best))
+    else:
+        lines = dimacs.Formula(problem).lines()
     encoded = (f"{line}\n".encode() for line in lines)
     if output:
         with replacing(output) as file:

@@ -9,7 +9,7 @@ from crossword_cp.cli.drawing import draw
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.loader import Loader
 from crossword_cp.formats.puzzles.prose import as_plain
-from crossword_cp.plumbing.tables import Table, printable, render_table
+from crossword_cp.plumbing.tables import Table, escape, paragraph, render_table
 from crossword_cp.plumbing.wording import counted
 
 
@@ -56,7 +56,7 @@ def command(source: str, inputs: Inputs, as_json: bool, style: str) -> int:
     facts["letter_values"] = " ".join(f"{k}={v}" for k, v in (puzzle.letter_values or {}).items())
     for key, value in facts.items():
         if value or key in ("sites", "given_letters", "bars", "words", "lone_cells"):
-            print(f"{key.replace('_', ' ') + ': ':15}{printable(str(value))}")
+            print(f"{key.replace('_', ' ') + ': ':15}{escape(str(value), style)}")
     print(f"\n{draw(puzzle, grid.rows, colour=console.uses_colour())}")
     whole = Counter(site.length for site in grid.entries(grid.rows))
     needed = {n: 1 if puzzle.allow_reuse else max(1, whole[n]) for n in sites}
@@ -67,5 +67,5 @@ def command(source: str, inputs: Inputs, as_json: bool, style: str) -> int:
     if unplaceable := sum(count for length, count in words.items() if length not in sites):
         print(f"\nno site has the length of {counted(unplaceable, 'word')}")
     for note in puzzle.notes:
-        print(printable(note))
+        print(paragraph(note, style))
     return exit_codes.OK

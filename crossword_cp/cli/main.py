@@ -1,6 +1,7 @@
 """The entry point, which turns every outcome into one of the documented exit codes."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -83,6 +84,13 @@ def main() -> NoReturn:
     # NumPy's linear algebra is never used, and starting its threads takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     console.configure()
+    sys.set_int_max_str_digits(0)  # a count may have thousands of digits
+    # Schedulers stop jobs with SIGTERM, so that keeps all that Ctrl-C keeps.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    if "_CROSSWORD_CP_COMPLETE" in os.environ:
+        program.main(prog_name="crossword-cp")
     try:
         sys.exit(run(sys.argv[1:]))
     except Exception:

@@ -11,6 +11,7 @@ from crossword_cp.formats.inputs import Inputs
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.run import Request
 from crossword_cp.plumbing.files import make_folder
+from crossword_cp.plumbing.tables import verbatim
 from crossword_cp.running.single import check_request
 from crossword_cp.validate.campaign import Campaign, Settings
 from crossword_cp.validate.features import FEATURES
@@ -74,6 +75,6 @@ def command(out: Path | None, source: str | None, inputs: Inputs, **flags: Any) 
             print(console.to_json(outcome_json(outcome)))
         else:
             for finding in outcome.findings:
-                print(console.safe_lines(describe_finding(finding)), end="\n\n")
+                print(verbatim(describe_finding(finding), flags["style"]), end="\n\n")
             print(summary_text(outcome, flags["style"]))
     return exit_codes.INTERRUPTED if was_interrupted else exit_codes.OF_AGREEMENT[outcome.agree]

@@ -1,9 +1,10 @@
 """A DIMACS CNF formula with one model for each fill: the letters fix every other variable."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import chain, combinations, count, product, takewhile
 
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Cell, Fill
@@ -11,6 +12,7 @@ from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import OutOfTimeError
 
 Clause = list[int]
+PAIRWISE_UP_TO = 6
 
 
 def _letter_variables(problem: Problem) -> dict[Cell, dict[str, int]]:
@@ -24,7 +26,9 @@ def _letter_variables(problem: Problem) -> dict[Cell, dict[str, int]]:
 
 
 class Formula:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, *, counts_models: bool = True) -> None:
+        """Without `counts_models` it is smaller, but a fill may have several models."""
+        self.counts_models = counts_models
         self.problem = problem
         self.holds = _letter_variables(problem)
         self.variables = 0
@@ -35,16 +39,16 @@ class Formula:
         for (row, col), letters in self.holds.items():
             for letter, variable in letters.items():
                 yield f"c cell {row + 1} {col + 1} {letter} {variable}"
-        total = sum(1 for _ in self._clauses())  # made twice, so that they are never all in memory
+        total = sum(1 for _ in self.clauses())  # made twice, so that they are never all in memory
         yield f"p cnf {self.variables} {total}"
-        for clause in self._clauses():
+        for clause in self.clauses():
             yield " ".join(map(str, [*clause, 0]))
 
     def _new(self) -> int:
         self.variables += 1
         return self.variables
 
-    def _clauses(self) -> Iterator[Clause]:
+    def clauses(self) -> Iterator[Clause]:
         self.variables = sum(map(len, self.holds.values()))
         for letters in self.holds.values():
             yield from self._at_most(1, list(letters.values()))
@@ -65,9 +69,26 @@ class Formula:
         for item, variables in places.items():
             yield from self._at_most(self.problem.stock(item), variables)
 
+        # In a fill-in every word is needed, which no solver would find out by itself.
+        for table, sites in self.problem.tables.items():
+            if self.problem.uses_up_words(sites[0]) and sum(table.copies) == len(sites):
+                yield from (places[word] for word in table.words)
+
     def _at_most(self, limit: int, literals: list[int]) -> Iterator[Clause]:
         """Sinz's sequential counter, defined in both directions so that no variable is free."""
         if len(literals) <= limit:
+            return
+        if limit == 1 and len(literals) <= PAIRWISE_UP_TO:
+            yield from ([-one, -other] for one, other in combinations(literals, 2))
+            return
+        if limit == 1 and not self.counts_models:
+            # Chen's product: lay them out in a rectangle, and allow one row and one column.
+            width = math.isqrt(len(literals))
+            rows = [self._new() for _ in range(0, len(literals), width)]
+            cols = [self._new() for _ in range(width)]
+            for literal, (row, col) in zip(literals, product(rows, cols), strict=False):
+                yield from ([-literal, row], [-literal, col])
+            yield from chain(self._at_most(1, rows), self._at_most(1, cols))
             return
         reached: list[int] = []  # reached[n]: more than n of the literals so far are true
         for position, literal in enumerate(literals, 1):
@@ -105,11 +126,6 @@ def read_answer(output: str) -> set[int] | None:
 
 
 def decode(problem: Problem, true_variables: set[int]) -> Fill:
-    return problem.grid.filled(
-        {
-            cell: letter
-            for cell, letters in _letter_variables(problem).items()
-            for letter, variable in letters.items()
-            if variable in true_variables
-        }
-    )
+    holds = _letter_variables(problem).items()
+    chosen = {cell: key for cell, keys in holds for key, n in keys.items() if n in true_variables}
+    return problem.grid.filled(chosen)

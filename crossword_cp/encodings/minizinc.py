@@ -3,55 +3,44 @@
 import json
 from collections.abc import Iterator
 
-from crossword_cp.model.grid import Cell
-from crossword_cp.model.problem import Problem
+from crossword_cp.encodings.table_model import TableModel, domain_text, name, names
 
 
 def _text(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _name(cell: Cell) -> str:
-    return f"r{cell[0] + 1}c{cell[1] + 1}"
-
-
-def model_lines(problem: Problem) -> Iterator[str]:
-    grid, cells = problem.grid, sorted(problem.cells)
+def model_lines(model: TableModel, *, restarts: bool = False) -> Iterator[str]:
+    problem, grid = model.problem, model.problem.grid
     yield "% A crossword fill, written by crossword-cp."
-    if not all(map(problem.fitting, problem.sites)):
+    if model.is_hopeless:
         yield from ["constraint false; % no word fits one of the sites", "solve satisfy;"]
         return
-    alphabet = sorted({letter for table in problem.tables for letter in table.text})
-    code = {letter: str(number) for number, letter in enumerate(alphabet, 1)}
     yield from ['include "alldifferent.mzn";', 'include "table.mzn";']
-    yield f"array[int] of string: letter = [{', '.join(map(_text, alphabet))}];"
-    for cell in cells:
-        allowed = ", ".join(code[key] for key in alphabet if problem.allows(cell, key))
-        yield f"var {{{allowed}}}: {_name(cell)};"
-    for group, (table, sites) in enumerate(problem.tables.items(), 1):
-        yield f"array[int, int] of int: words{group} = [| % each word, and then its number"
-        for number, word in enumerate(table.words, 1):
-            yield f"  {', '.join(map(code.__getitem__, word))}, {number} |" + "];" * (
-                number == len(table)
-            )
-        yield f"array[1..{len(sites)}] of var 1..{len(table)}: chosen{group};"
-        for number, site in enumerate(sites, 1):
-            columns = ", ".join([*map(_name, site.cells), f"chosen{group}[{number}]"])
-            yield f"constraint table([{columns}], words{group});"
-        if problem.uses_up_words(sites[0]) and not table.with_repeats:
-            yield f"constraint alldifferent(chosen{group});"
-        elif problem.uses_up_words(sites[0]):
-            for number, copies in enumerate(table.copies, 1):
-                yield f"constraint sum(w in chosen{group})(w = {number}) <= {copies};"
-    for pair in problem.stretches_that_differ():
-        differences = (f"{_name(a)} != {_name(b)}" for a, b in zip(*pair, strict=True))
+    yield f"array[int] of string: letter = [{', '.join(map(_text, model.alphabet))}];"
+    for variable, values in model.domains.items():
+        yield f"var {domain_text(values)}: {variable};"
+    for number, extension in enumerate(model.extensions):
+        shape = f"1..{len(extension.columns[0])}, 1..{len(extension.columns)}"
+        rows = extension.rows(",", ",\n")
+        yield f"array[{shape}] of int: table{number} = array2d({shape}, [\n{rows}]);"
+        for scope in extension.scopes:
+            yield f"constraint table([{', '.join(scope)}], table{number});"
+    for one, other in model.differing:
+        differences = (f"{a} != {b}" for a, b in zip(one, other, strict=True))
         yield f"constraint exists([{', '.join(differences)}]);"
-    search = f"int_search([{', '.join(map(_name, cells))}], dom_w_deg, indomain_min)"
-    yield f"solve :: {search} satisfy;" if cells else "solve satisfy;"
+    for chosen in model.all_different:
+        yield f"constraint alldifferent([{', '.join(chosen)}]) :: domain;"
+    for chosen, word, copies in model.at_most:
+        yield f"constraint sum(w in [{', '.join(chosen)}])(w = {word}) <= {copies};"
+    search = f":: int_search([{', '.join(names(model.cells))}], dom_w_deg, indomain_min)"
+    search += " :: restart_luby(100)" * restarts
+    goal = f"maximize {' + '.join([str(problem.base_score), *model.objective])}"
+    yield f"solve {search * bool(model.cells)} {goal if model.objective else 'satisfy'};"
     yield "output ["
     for row in range(grid.height):
         marks = [
-            f"letter[fix({_name(cell)})]" if cell in problem.cells else _text(grid[cell])
+            f"letter[fix({name(cell)}) + 1]" if cell in problem.cells else _text(grid[cell])
             for cell in ((row, col) for col in range(grid.width))
         ]
         yield f'  {", ".join(marks)}, "\\n",'

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crossword_cp.engine.beam import search  # noqa
 from crossword_cp.engine.jit import machine_code
 from crossword_cp.engine.lexicon import Lexicon
 from crossword_cp.engine.network import Network

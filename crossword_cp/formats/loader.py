@@ -40,6 +40,8 @@ class Loader:
 
     _recent: dict[Inputs, tuple[Words, LeftOut, list[str]]] = field(default_factory=dict)
 
+    _last_own: Words = field(default_factory=lambda: Words((), {}))
+
     def load(self, source: str, inputs: Inputs) -> Loaded:
         _check(source, inputs)
         with spelled(Spelling(inputs.language, inputs.fold_accents)):
@@ -59,10 +61,8 @@ class Loader:
                 if not (inputs.keep_repeats and inputs.words):
                     words = with_theme_entries(words, left_out, given, notes.append)
             else:
-                require_small_alphabet(own.words)
                 notes += (f"{name}: {note}" for note in own.notes)
-                words, _ = to_words(own, name, replace(inputs, keep_repeats=True), notes.append)
-                word_source = OWN_LIST
+                words, word_source = self._own_list(own, name, inputs, notes), OWN_LIST
         allow_reuse = inputs.allow_reuse or document.allow_reuse
         for entry, times in Counter(given).items():
             if times > max(1, words.copies(entry)) and not allow_reuse:
@@ -87,6 +87,13 @@ class Loader:
         rules = values, base, inputs.max_shared_substring
         puzzle = Puzzle(grid, words, allow_reuse, document.presentation, tuple(notes), *rules)
         return Loaded(puzzle, format_name, word_source)
+
+    def _own_list(self, own: Entries, name: str, inputs: Inputs, notes: list[str]) -> Words:
+        require_small_alphabet(own.words)
+        words, _ = to_words(own, name, replace(inputs, keep_repeats=True), notes.append)
+        if words != self._last_own:  # a series of benchmark files has one list, and can share it
+            self._last_own = words
+        return self._last_own
 
     def _dictionary(self, inputs: Inputs) -> tuple[Words, LeftOut, list[str]]:
         key = replace(inputs, format=None, clear=False, own_words=False, allow_reuse=False)

@@ -88,6 +88,15 @@ class Run:
             self._origin += time.perf_counter() - stopped
             self._stopped_at = None
 
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """For a model that is built during the search."""
+        started = self.elapsed()
+        try:
+            yield
+        finally:
+            self.build_seconds += self.elapsed() - started
+
     def note(self, message: str) -> None:
         """Tell the user something, if anyone listens."""
 

@@ -1,6 +1,7 @@
 """Tables in which every cell stays text, whatever the style."""
 
 import csv
+import html
 import io
 import re
 from collections.abc import Sequence
@@ -47,6 +48,8 @@ def printable(text: str) -> str:
 
 def escape(text: str, style: str) -> str:
     text = printable(text)
+    if style == "html":
+        return html.escape(text)
     if style in MARKDOWN:
         text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         return re.sub(r"[\\`*|\[\]~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
@@ -75,10 +78,14 @@ def render_table(table: Table, style: str) -> str:
     return tabulate(
         rows,
         [escape(header, style) for header in table.headers],
-        tablefmt="latex_raw" if style in LATEX else "pipe" if style == "markdown" else style,
+        tablefmt={"latex": "latex_raw", "markdown": "pipe", "html": "unsafehtml"}.get(style, style),
         disable_numparse=True,  # or the name 15.10 would turn into 15.1
         colalign=alignment if rows else None,
     )
+
+
+def paragraph(text: str, style: str) -> str:
+    return f"<p>{escape(text, style)}</p>" if style == "html" else escape(text, style)
 
 
 def shown(value: Value) -> str:
@@ -101,3 +108,13 @@ def three_digits(value: float) -> str:
         return f"{value:,.0f}"
     exponent = int(f"{value:.2e}".partition("e")[2])
     return f"{value:.{min(6, 2 - exponent)}f}" if value else "0"
+
+
+def verbatim(text: str, style: str) -> str:
+    """Lines whose spacing matters, such as a grid or a command."""
+    lines = list(map(printable, text.split("\n")))
+    if style == "html":
+        return "<pre>" + html.escape("\n".join(lines)) + "</pre>"
+    if style in LATEX:
+        return "\\\\\n".join(f"\\texttt{{{escape(line, style)}}}" for line in lines)
+    return "\n".join("    " * (style in MARKDOWN) + line for line in lines)

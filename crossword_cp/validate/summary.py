@@ -4,7 +4,8 @@ import textwrap
 from typing import Any
 
 from crossword_cp.formats.puzzles.grids import write_orca
-from crossword_cp.plumbing.tables import Table, Value, render_table
+from crossword_cp.plumbing.tables import Table, Value, paragraph, render_table
+from crossword_cp.plumbing.wording import counted
 from crossword_cp.validate.campaign import Outcome
 from crossword_cp.validate.features import FEATURES, features_of
 from crossword_cp.validate.trial import Finding
@@ -60,8 +61,12 @@ def summary_text(outcome: Outcome, style: str) -> str:
         for feature in FEATURES
     ]
     parts = [
-        f"{outcome.cases:,} case{'s' * (outcome.cases != 1)} against {outcome.reference} in "
-        f"{outcome.seconds:.0f} s, seed {outcome.settings.seed}; {outcome.with_fill:,} had a fill.",
+        paragraph(
+            f"{counted(outcome.cases, 'case')} against {outcome.reference} in "
+            f"{outcome.seconds:.0f} s, seed {outcome.settings.seed}; "
+            f"{outcome.with_fill:,} had a fill.",
+            style,
+        ),
         render_table(Table(["backend", *STANDINGS, "relations held"], results), style),
     ]
     if outcome.cases > 1 and len(outcome.findings) < len(tallies):

@@ -1,100 +1,109 @@
-"""OR-Tools CP-SAT. It solves on a thread of its own, so that the caller can stop it."""
+"""One call of CP-SAT. It solves on a thread of its own, so that the caller can stop it."""
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
 from queue import Empty, Queue
+from typing import Any, Protocol
 
 from ortools.sat.python import cp_model
 
-from crossword_cp.backends.cpsat.models import BooleanModel, CellModel, TableModel
+from crossword_cp.backends.base import Options
+from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Fill
-from crossword_cp.model.problem import Problem
-from crossword_cp.model.run import OutOfTimeError, Run
+from crossword_cp.model.run import Run
 
 POLL_SECONDS = 0.02
-FILL_IN_WORDS_PER_SITE = 10
+OWN_OPTIONS = ("encoding", "setup")
+
+
+class Model(Protocol):
+    model: cp_model.CpModel
+    parameters: str  # those that suit it, as text
+    is_hopeless: bool  # an empty domain would make the model invalid, not infeasible
+
+    def fill(self, values: Sequence[int]) -> Fill: ...
+
+
+def _solver(usual: str, options: Options) -> cp_model.CpSolver:
+    solver = cp_model.CpSolver()
+    chosen = [f"{key}: {value}" for key, value in options.items() if key not in OWN_OPTIONS]
+    if "num_search_workers" in options:
+        chosen.insert(0, "num_workers: 0")
+    # Its signal handler would swallow Ctrl-C.
+    for text in [usual, "catch_sigint_signal: false", *chosen]:
+        solver.parameters.merge_text_format(text)
+    return solver
+
+
+def require_valid(options: Options) -> None:
+    """Only CP-SAT knows the ranges of its parameters."""
+    solver = _solver("num_workers: 1", options)
+    if solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
+        raise InputError(f"CP-SAT refuses the parameters: {solver.solution_info()}")
 
 
 class _Collector(cp_model.CpSolverSolutionCallback):
-    def __init__(self, encoding: CellModel, run: Run) -> None:
+    def __init__(self, model: Model, run: Run) -> None:
         super().__init__()
-        self.encoding, self.run = encoding, run
+        self.model, self.run, self.shown_one = model, run, False
         self.fills: Queue[Fill | None] = Queue(maxsize=64)
-        self.shown_one = False
 
     def on_solution_callback(self) -> None:
-        if self.shown_one and self.run.request.task == "count":
+        if self.shown_one and self.run.task == "count":
             self.run.unlisted += 1
+        else:
+            self.shown_one = True
+            self.fills.put(self.model.fill(self.response_proto.solution))
+
+
+def search(
+    model: Model, run: Run, limits: str = "", *, is_whole: bool = True
+) -> Generator[Fill, None, bool]:
+    """The fills that CP-SAT finds within the limits. Returns whether it finished."""
+    if model.is_hopeless:
+        return True
+    usual = f"random_seed: {run.seed} num_workers: {run.threads} {model.parameters} {limits}"
+    solver = _solver(usual, run.options)
+    if run.task in ("count", "all"):  # several workers report some solutions twice
+        solver.parameters.enumerate_all_solutions = True
+        solver.parameters.num_workers, solver.parameters.num_search_workers = 1, 0
+        solver.parameters.interleave_search = False
+    if run.task == "best" and is_whole:
+        solver.best_bound_callback = partial(_lower_bound, run)
+    collector = _Collector(model, run)
+    with ThreadPoolExecutor(1) as thread:
+        solving = thread.submit(solver.solve, model.model, collector)
+        solving.add_done_callback(lambda _done: collector.fills.put(None))
+        try:
+            while True:
+                with contextlib.suppress(Empty):
+                    if (fill := collector.fills.get(timeout=POLL_SECONDS)) is None:
+                        break
+                    yield fill
+                run.tick()
+        finally:
+            _stop(solver, solving, collector)
+            if solving.exception() is None:
+                run.nodes += solver.num_branches
+                run.failures += solver.num_conflicts
+    if solving.result() == cp_model.MODEL_INVALID:
+        raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
+    return solving.result() in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
+
+
+def _lower_bound(run: Run, bound: float) -> None:
+    run.bound = min(math.floor(bound + 1e-6), 2**62 if run.bound is None else run.bound)
+
+
+def _stop(solver: cp_model.CpSolver, solving: Future[Any], collector: _Collector) -> None:
+    while True:
+        # Repeated, since a request that comes before the search has begun is lost.
+        solver.stop_search()
+        done = wait([solving], timeout=0.001).done
+        while not collector.fills.empty():
+            collector.fills.get()
+        if done:
             return
-        self.shown_one = True
-        letters, cells = self.encoding.letters, self.encoding.cells
-        chosen = {cell: letters[cell][self.value(variable)] for cell, variable in cells.items()}
-        self.fills.put(self.encoding.problem.grid.filled(chosen))
-
-
-class Search:
-    def __init__(self, problem: Problem, run: Run) -> None:
-        self.run, request = run, run.request
-        kind = TableModel if run.options["encoding"] == "table" else BooleanModel
-        self.encoding = kind(problem, self.run.tick, scored=request.task == "best")
-        self.solver = cp_model.CpSolver()
-        parameters = self.solver.parameters
-        parameters.random_seed = request.seed
-        parameters.catch_sigint_signal = False  # it would swallow Ctrl-C
-        parameters.enumerate_all_solutions = request.task in ("count", "all")
-        # Several workers report some solutions twice.
-        parameters.num_workers = 1 if parameters.enumerate_all_solutions else request.threads
-        if kind is BooleanModel:
-            parameters.cp_model_presolve = False
-            parameters.use_sat_inprocessing = False
-            parameters.cp_model_probing_level = 0
-            parameters.symmetry_level = 0
-            parameters.linearization_level = 0
-            # Its own branching is better on fill-ins, and far worse on a dictionary.
-            if sum(map(len, problem.tables)) > FILL_IN_WORDS_PER_SITE * len(problem.sites):
-                parameters.search_branching = cp_model.FIXED_SEARCH
-        if request.task == "best":
-            self.encoding.model.maximize(self.encoding.score)
-            self.solver.best_bound_callback = self._note_bound
-
-    def _note_bound(self, bound: float) -> None:
-        self.run.bound = math.floor(bound + 1e-6)
-
-    def fills(self) -> Iterator[Fill]:
-        if self.encoding.hopeless:
-            return
-        collector = _Collector(self.encoding, self.run)
-        with ThreadPoolExecutor(1) as thread:
-            solving = thread.submit(self.solver.solve, self.encoding.model, collector)
-            solving.add_done_callback(lambda _done: collector.fills.put(None))
-            try:
-                yield from self._drain(collector)
-            finally:
-                self._stop(solving, collector)
-        status = solving.result()
-        if status == cp_model.MODEL_INVALID:
-            raise RuntimeError(f"CP-SAT refused the model: {self.encoding.model.validate()}")
-        if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
-            raise OutOfTimeError  # UNKNOWN or FEASIBLE: it gave up
-
-    def _drain(self, collector: _Collector) -> Iterator[Fill]:
-        while True:
-            with contextlib.suppress(Empty):
-                if (fill := collector.fills.get(timeout=POLL_SECONDS)) is None:
-                    return
-                yield fill
-            self.run.tick()
-
-    def _stop(self, solving: Future[cp_model.CpSolverStatus], collector: _Collector) -> None:
-        while True:
-            # Repeated, since a request that comes before the search has begun is lost.
-            self.solver.stop_search()
-            done = wait([solving], timeout=0.001).done
-            while not collector.fills.empty():
-                collector.fills.get()
-            if done:
-                break
-        if solving.exception() is None:
-            self.run.nodes, self.run.failures = self.solver.num_branches, self.solver.num_conflicts

@@ -34,12 +34,12 @@ class Definition(msgspec.Struct, frozen=True):
     shortest_site: int = 2
     repeats: bool = True
     file: str = ""  # that declares it
+    source: str = ""
     marker: str = ""
     scores: tuple[int, int] | None = None
     checks_given_entries: bool = True
     needs_words: bool = False
     wide_grids: bool = True
-    shared_substring_arguments: tuple[str, ...] = ()
 
     def arguments(self, template: tuple[str, ...], **values: object) -> list[str] | None:
         """The command to run, or None if the program is not installed."""
@@ -51,9 +51,9 @@ class Definition(msgspec.Struct, frozen=True):
         if os.sep in name or "/" in name:
             name = str(Path(folder, name))
         for place in [*os.get_exec_path(), *self.search_path]:
-            found = shutil.which(name, path=place or os.curdir)
+            found = shutil.which(name, path=Path(place).absolute())
             # Read, not run: a namesake such as the screen reader would start whatever it is asked.
-            if found and (not self.marker or self.marker.encode() in _content(found)):
+            if found and (not self.marker or re.search(self.marker.encode(), _content(found))):
                 return [str(Path(found).absolute()), *rest]
         return None
 
@@ -96,7 +96,12 @@ def _read(name: str, table: Table) -> Definition:
     definition = table.convert(Definition, file=str(Path(table.file).absolute()))
     if not definition.command:
         raise table.error("a program needs a command")
-    for key, groups in (("no_fill_pattern", 0), ("count_pattern", 1), ("seconds_pattern", 1)):
+    for key, groups in {
+        "marker": 0,
+        "no_fill_pattern": 0,
+        "count_pattern": 1,
+        "seconds_pattern": 1,
+    }.items():
         try:
             if key in table.data and re.compile(table.data[key]).groups < groups:
                 raise table.error(f"{key} needs a group in parentheses around the number", key)

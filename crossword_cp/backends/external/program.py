@@ -12,7 +12,7 @@ from crossword_cp.backends.external.definitions import Definition
 from crossword_cp.backends.external.process import Process, abridged
 from crossword_cp.backends.external.program_io import GRID_WRITERS, OUTPUT_READERS, words_text
 from crossword_cp.model.errors import WrongAnswerError
-from crossword_cp.model.grid import Fill
+from crossword_cp.model.grid import OPEN, Fill
 from crossword_cp.model.limits import MAX_FILE_BYTES
 from crossword_cp.model.run import UnsupportedError
 
@@ -28,7 +28,7 @@ def program_backend(definition: Definition) -> type[Backend]:
     supports += {"qxw": ["bars"], "orca": ["letter-sets", "wild-cells"]}.get(
         definition.grid_format, []
     )
-    supports += ["shared-substrings"] * bool(definition.shared_substring_arguments)
+
     return type("Program", (Program,), {"definition": definition, "supports": supports})
 
 
@@ -52,7 +52,10 @@ class Program(Backend):
                 "a grid or a site with no words": definition.needs_words
                 and not (lengths and lengths <= problem.words.tables.keys()),
                 "a grid wider than tall": not definition.wide_grids and grid.width > grid.height,
-                "shared substrings in given entries": problem.max_shared_substring and given[1:],
+                "an open cell whose sites all have wild cells": any(
+                    grid[cell] == OPEN and not any(site.is_whole for site, _ in through)
+                    for cell, through in problem.through.items()
+                ),
             }
         for what, is_beyond in beyond.items():
             if is_beyond:
@@ -86,16 +89,16 @@ class Program(Backend):
             run.unlisted = int(claimed[1]) - count
 
     def _execute(self) -> tuple[int, str, str]:
-        definition, run, shared = self.definition, self.run, self.problem.max_shared_substring
+        definition, run = self.definition, self.run
         template = definition.command if run.task == "first" else definition.count_command
-        template += definition.shared_substring_arguments * bool(shared)
+
         with tempfile.TemporaryDirectory() as scratch:
             grid, words = Path(scratch, "grid.txt"), Path(scratch, "words.txt")
             with run.off_the_clock():
                 grid.write_text(GRID_WRITERS[definition.grid_format](self.problem), "utf-8")
                 words.write_text(words_text(self.words, self.problem, definition), "utf-8")
                 values = {"grid": grid, "words": words, "seed": run.seed, "threads": run.threads}
-                values |= {"max_shared": shared or 0, "min_unshared": shared + 1 if shared else 0}
+
                 arguments = definition.arguments(template, **values)
             if arguments is None:
                 raise RuntimeError(f"{template[0]} is not installed on this machine")

@@ -10,15 +10,15 @@ from crossword_cp.model.grid import Fill
 class PythonConstraint(Backend):
     """python-constraint's backtracking solver."""
 
-    options = {"encoding": ("auto", "sites", "cells")}
+    options = {"encoding": ("fixpoint", "auto", "sites", "cells")}
     package = "python-constraint2"
 
     @classmethod
     def prepare(cls, options: Options, note: Note) -> None:
-        import_module("crossword_cp.backends.python_constraint.models")
+        import_module("crossword_cp.backends.python_constraint.search")
 
     def build(self) -> None:
-        from crossword_cp.backends.python_constraint.models import Search
+        from crossword_cp.backends.python_constraint.search import Search
 
         self.search = Search(self.problem, self.run)
 

@@ -1,47 +1,19 @@
-"""python-constraint. The library searches; our constraints only check one step ahead.
-
-Its solver prefers the variable with the most constraints, and only then the smallest domain. So
-each encoding gives every variable that matters the same number of constraints.
-"""
+"""Two models whose constraints check only one step ahead."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from typing import Any
-
-import constraint
-from constraint import BacktrackingSolver, Constraint
 
 from crossword_cp.backends.word_sets import fitting_words
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Problem, Slot
 from crossword_cp.model.run import Run
 
-SITES_UP_TO = 1_000  # words; with more, hiding them one by one costs more than it saves
-
 Domains = dict[int, Any]
 Assignments = dict[int, str]
 
 
-class _Check(Constraint):
-    """Runs the rule of the variable that was just assigned, counting and ticking as it goes."""
-
-    def __init__(self, rule: Callable[[int, Domains, Assignments], bool], run: Run) -> None:
-        self.rule, self.run = rule, run
-
-    def __call__(
-        self, variables: Sequence[int], domains: Domains, assigned: Assignments, _ahead: Any = None
-    ) -> bool:
-        self.run.tick()
-        self.run.nodes += 1
-        consistent = self.rule(variables[0], domains, assigned)
-        self.run.failures += not consistent
-        return consistent
-
-    def preProcess(self, *_arguments: Any) -> None:  # noqa: N802
-        """The default would take this for a unary constraint, apply it once and drop it."""
-
-
-def _keep(domain: Any, wanted: Callable[[str], Any]) -> bool:
+def keep(domain: Any, wanted: Callable[[str], Any]) -> bool:
     """Hide the other values. `hideValue` is linear, so a call for each would be quadratic."""
     hidden = [value for value in domain if not wanted(value)]
     if hidden:
@@ -50,33 +22,7 @@ def _keep(domain: Any, wanted: Callable[[str], Any]) -> bool:
     return bool(domain)
 
 
-class Search:
-    def __init__(self, problem: Problem, run: Run) -> None:
-        self.grid, self.run, encoding = problem.grid, run, run.options["encoding"]
-        if encoding == "auto":
-            encoding = "sites" if sum(map(len, problem.tables)) <= SITES_UP_TO else "cells"
-        self.model = (_SiteModel if encoding == "sites" else _CellModel)(problem, run)
-        # The default solver fixes its variable order once, at the start.
-        self.problem = constraint.Problem(BacktrackingSolver())
-        check = _Check(self.model.consistent, self.run)
-        for variable, values in enumerate(self.model.values):
-            self.run.tick()
-            if values:  # the library raises on an empty domain
-                self.problem.addVariable(variable, values[::-1])  # it tries the last one first
-                self.problem.addConstraint(check, [variable])
-
-    def fills(self) -> Iterator[Fill]:
-        if not self.model.values:
-            yield self.grid.rows  # the library finds no solution without variables
-        elif all(self.model.values):
-            for number, solution in enumerate(self.problem.getSolutionIter()):
-                if number and self.run.request.task == "count":
-                    self.run.unlisted += 1
-                else:
-                    yield self.model.fill([solution[at] for at in range(len(solution))])
-
-
-class _SiteModel:
+class SiteModel:
     """A variable per site, whose values are words."""
 
     def __init__(self, problem: Problem, run: Run) -> None:
@@ -92,7 +38,7 @@ class _SiteModel:
     def consistent(self, site: int, domains: Domains, assigned: Assignments) -> bool:
         word = assigned[site]
         for here, other, there in self.crossers[site]:
-            if other not in assigned and not _keep(
+            if other not in assigned and not keep(
                 domains[other],
                 lambda value, at=there, letter=word[here]: value[at] == letter,  # type: ignore[misc]
             ):
@@ -111,7 +57,7 @@ class _SiteModel:
         return self.problem.filled(dict(zip(self.problem.sites, words, strict=True)))
 
 
-class _CellModel:
+class CellModel:
     """A variable per cell, whose values are letters, and a table of words per site."""
 
     def __init__(self, problem: Problem, run: Run) -> None:
@@ -156,7 +102,7 @@ class _CellModel:
             return self._has_use_left(self.problem.sites[site], assigned)
         for variable, having in waiting:
             domain = domains[variable]
-            if not _keep(domain, lambda letter, having=having: having[letter] & live):  # type: ignore[misc]
+            if not keep(domain, lambda letter, having=having: having[letter] & live):  # type: ignore[misc]
                 return False
             # Values that come back after backtracking land at the end, out of order.
             domain.sort(key=self.rank[variable].get, reverse=True)

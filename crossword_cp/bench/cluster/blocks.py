@@ -5,7 +5,8 @@ import logging
 import pickle
 import uuid
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from typing import Any
 
@@ -48,9 +49,18 @@ def run_on_cluster(
             yield from session.collect()
             yield None
     finally:
-        with contextlib.suppress(Exception):  # the workers also clean up by themselves when idle
+        if client.status == "running":  # otherwise the workers clean up by themselves when idle
             client.cancel(list(session.running))
             client.run(cluster_worker.release, session.token, on_error="ignore")
+
+
+def wait_for_any(client: Any, futures: Iterable[Any]) -> None:
+    """For a moment at most. Whoever takes a future's result hears if it was lost."""
+    import distributed
+
+    wait: Any = distributed.wait
+    with client.as_current(), contextlib.suppress(TimeoutError, CancelledError):
+        wait(list(futures), WAKE_SECONDS, "FIRST_COMPLETED")
 
 
 class _Session:
@@ -88,11 +98,7 @@ class _Session:
         )
 
     def collect(self) -> list[Measured]:
-        import distributed
-
-        wait: Any = distributed.wait
-        with contextlib.suppress(Exception):  # a time-out, or a loss that is dealt with below
-            wait(list(self.running), WAKE_SECONDS, "FIRST_COMPLETED")
+        wait_for_any(self.client, self.running)
         measured = []
         for future in [future for future in self.running if future.done()]:
             try:

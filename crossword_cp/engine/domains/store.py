@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crossword_cp.engine.jit.kernels import VECTOR, inline
+from crossword_cp.engine.jit.kernels import VECTOR, inline, lowest
 from crossword_cp.engine.jit.parts import I32, I64, U32, U64, Part, aligned_blocks
 from crossword_cp.engine.lexicon import CHUNK
 from crossword_cp.engine.network import Network
@@ -105,3 +105,18 @@ def spelling(s: State, site: int, word: int) -> int:
     """Where the word's letters start."""
     group = s.network.group[site]
     return int(s.lexicon.letters_at[group] + word * s.lexicon.width[group])
+
+
+@inline
+def copy_words(s: State, site: int, target: Any, at: int) -> None:
+    """The site's live words, whatever form they are in."""
+    if s.domains.form[site] != BITSET:
+        for index in range(s.domains.size[site]):
+            target[at + index] = s.domains.lists[s.domains.start[site] + index]
+        return
+    for block in range(s.lexicon.blocks[s.network.group[site]]):
+        bits = s.domains.bitsets[first_block(s, site) + block]
+        while bits:
+            target[at] = block * 64 + lowest(bits)
+            at += 1
+            bits &= bits - 1

@@ -1,5 +1,6 @@
 """Runs slices of several searches side by side. All bookkeeping stays on the calling thread."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -39,6 +40,11 @@ def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor | None]:
     else:
         with ThreadPoolExecutor(threads) as pool:
             yield pool
+
+
+def usable_threads(run: Run) -> int:
+    """Far more threads than cores would only make each slice, and so the last one, take longer."""
+    return min(run.threads, 2 * (os.cpu_count() or 1) + 1)
 
 
 def report_effort(run: Run, searchers: Iterable[Searcher]) -> None:

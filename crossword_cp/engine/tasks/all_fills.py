@@ -10,7 +10,7 @@ from crossword_cp.engine.jit.parts import U8, U32
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.outcomes import EXHAUSTED
 from crossword_cp.engine.search.searcher import SLICE, Searcher
-from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool
+from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool, usable_threads
 from crossword_cp.engine.tasks.first_fill import first_fill
 from crossword_cp.model.run import Run
 
@@ -36,7 +36,7 @@ def all_fills(network: Network, run: Run) -> Iterator[U8]:
     listing = run.task == "all"
     batch = min(BATCH, run.request.max_fills or BATCH) if listing else 1
     parts = []
-    for _ in range(run.request.threads):
+    for _ in range(usable_threads(run)):
         searcher = Searcher(network, run.request.seed, exhaustive=True, batch=batch)
         if not searcher.settle_root(run.tick):
             return

@@ -9,7 +9,7 @@ from crossword_cp.engine.network import Network
 from crossword_cp.engine.outcomes import EXHAUSTED, FOUND
 from crossword_cp.engine.propagators.values import letter_values
 from crossword_cp.engine.search.searcher import SLICE, Searcher
-from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool
+from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool, usable_threads
 from crossword_cp.engine.tasks.annealing import Improver
 from crossword_cp.engine.tasks.first_fill import first_fill, has_turn
 from crossword_cp.model.run import Run
@@ -38,7 +38,7 @@ def improving_fills(network: Network, run: Run) -> Iterator[U8]:
     run.bound = base + (bound := _refute_high_targets(prover, score, bound, run))
     prover.rewind(network.givens)
 
-    seeds = [run.request.seed + (number << 32) for number in range(run.request.threads)]
+    seeds = [run.request.seed + (number << 32) for number in range(usable_threads(run))]
     improvers = [Improver(_optimiser(network, run, seed), seed, fill, score) for seed in seeds]
     with thread_pool(len(seeds)) as pool:
         threads: Threads[tuple[Improver, Searcher]] = Threads(pool)

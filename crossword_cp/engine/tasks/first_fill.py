@@ -6,7 +6,7 @@ from crossword_cp.engine.jit.parts import U8
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.outcomes import EXHAUSTED, FOUND
 from crossword_cp.engine.search.searcher import SLICE, Searcher
-from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool
+from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool, usable_threads
 from crossword_cp.model.run import Run
 
 HEAD_START = 20 * SLICE  # most fills are found before the prover is even made
@@ -39,9 +39,9 @@ def has_turn(prover: Searcher, rival_work: int) -> bool:
 
 def first_fill(network: Network, run: Run) -> U8 | None:
     """Each thread races with a seed of its own."""
-    with thread_pool(run.threads) as pool:
+    with thread_pool(usable_threads(run)) as pool:
         threads: Threads[Racer] = Threads(pool)
-        for number in range(run.threads):
+        for number in range(usable_threads(run)):
             racer = Racer(network, run.seed + (number << 32), proves=number == 0)
             threads.start(racer, racer.run)
         while True:

@@ -44,6 +44,10 @@ def read_puz(data: bytes) -> Document:
         document.grid, document.unusable_letters = document.grid.cleared(), None
         document.notes.append("the file says that it has no solution, so its grid is read as empty")
     _attach_clues(document, source, _paired(document, _clue_order(document.grid), source.clues))
+    others = {b"LTIM": "the timer", b"GRBS": "the rebus cells"}
+    extras = [name for code, name in others.items() if code in source.extensions]
+    extras += ["the solver's own letters"] * any(map(str.isalnum, source.fill))
+    document.presentation = replace(document.presentation, extras=tuple(extras))
     texts = [source.title, source.author, source.copyright, source.notes, *source.clues]
     if source.encoding == puz.ENCODING and re.search("[\x80-\x9f]", "".join(texts)):
         document.presentation = replace(document.presentation, text_form="windows-1252")

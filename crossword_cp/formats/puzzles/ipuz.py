@@ -1,5 +1,6 @@
 """The open `.ipuz` format (ipuz.org), which has bars, shapes and any script."""
 
+import copy
 import json
 import re
 from typing import Any
@@ -7,7 +8,14 @@ from typing import Any
 from crossword_cp.formats.letters import is_letter, upper
 from crossword_cp.formats.puzzles.across_lite import unusable_cell
 from crossword_cp.formats.puzzles.document import Document
-from crossword_cp.formats.puzzles.ipuz_clues import read_clues
+from crossword_cp.formats.puzzles.ipuz_clues import (
+    each_clue,
+    linked_sites,
+    placed_clues,
+    read_clues,
+    require_plain_entries,
+    without_text,
+)
 from crossword_cp.formats.puzzles.prose import as_html
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Grid, Site, require_size
@@ -15,6 +23,8 @@ from crossword_cp.model.puzzle import Presentation, Puzzle
 from crossword_cp.plumbing.json_text import parse_json
 
 _TEXTS = ("title", "author", "copyright", "notes")
+_UNDERSTOOD = {*_TEXTS, "version", "kind", "dimensions", "puzzle", "solution", "clues", "styles"}
+_UNDERSTOOD |= {"block", "empty"}
 
 
 def unwrap(text: str) -> str:
@@ -95,9 +105,20 @@ class _Reader:
             voids=frozenset(cell for cell in grid.cells() if self.labels.get(cell) is None),
             circles=frozenset(c for c in self.layout if self._style(c).get("shapebg") == "circle"),
             text_form="html",
+            source_format=".ipuz",
+            source=self.data,
+            extras=self._extras(),
         )
+        require_plain_entries(self.data, grid)
         problem = self.problems[0] if self.problems else None
         return Document(grid, None, presentation, self.notes, problem)
+
+    def _extras(self) -> tuple[str, ...]:
+        found = [key for key, value in self.data.items() if key not in _UNDERSTOOD and value]
+        styles = {key for cell in self.layout for key in self._style(cell)} - {"barred", "shapebg"}
+        details = {key for _, clue in each_clue(self.data) if type(clue) is dict for key in clue}
+        found += ["the cells' styles"] * bool(styles)
+        return (*found, *(f"the clues' {key}" for key in sorted(details - {"number", "clue"})))
 
     def _written(self, cell: Cell) -> str:
         item = self.solution.get(cell)
@@ -156,7 +177,39 @@ def _member(item: Any, key: str, default: Any) -> Any:
     return item.get(key, default) if isinstance(item, dict) else item
 
 
+def _refilled(puzzle: Puzzle, rows: tuple[str, ...]) -> dict[str, Any]:
+    """The file that was read, with other letters, and without the clues that those outdate."""
+    data, grid = copy.deepcopy(puzzle.presentation.source), puzzle.grid
+    reader = _Reader(data)
+    before = reader.document().grid.rows
+    if rows == before:
+        return dict(data)
+    for site, heading, position in placed_clues(data.get("clues"), grid, reader.labels):
+        linked = linked_sites(data["clues"][heading][position], heading, grid, reader.labels)
+        if site and any(each.read(rows) != each.read(before) for each in [site, *linked]):
+            data["clues"][heading][position] = without_text(data["clues"][heading][position])
+
+    def answer(cell: Cell) -> Any:
+        mark, old = rows[cell[0]][cell[1]], reader.solution.get(cell)
+        if mark == BLOCK:
+            return old if cell in reader.solution else reader.labels.get(cell) and reader.block
+        value = data.get("empty", 0) if mark == OPEN else mark
+        given = reader.layout[cell]
+        if isinstance(given, dict) and "value" in given and upper(str(given["value"])) != mark:
+            del given["value"]
+        if isinstance(old, dict) or (mark != OPEN and mark == reader.empty):
+            kept = old.items() if isinstance(old, dict) else ()
+            return {k: v for k, v in kept if k not in ("Across", "Down")} | {"value": value}
+        return value
+
+    data["solution"] = [[answer((r, c)) for c in range(grid.width)] for r in range(grid.height)]
+    # These describe the old letters.
+    return {key: value for key, value in data.items() if key not in ("checksum", "saved")}
+
+
 def write_ipuz(puzzle: Puzzle, rows: tuple[str, ...]) -> str:
+    if puzzle.presentation.source_format == ".ipuz":
+        return json.dumps(_refilled(puzzle, rows), ensure_ascii=False) + "\n"
     grid, shown, numbers = puzzle.grid, as_html(puzzle.presentation), puzzle.grid.numbers
 
     def layout(cell: Cell) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from pathlib import PurePath
+from pathlib import Path
 
 from crossword_cp.formats.puzzles import across_lite, grids, p99
 from crossword_cp.formats.puzzles.document import Document
@@ -11,6 +11,7 @@ from crossword_cp.formats.puzzles.ipuz import read_ipuz
 from crossword_cp.formats.puzzles.result_json import read_result
 from crossword_cp.formats.puzzles.spreadsheet import read_spreadsheet
 from crossword_cp.model.errors import InputError
+from crossword_cp.plumbing import files
 from crossword_cp.plumbing.text import decode
 
 TEXT_READERS: dict[str, Callable[[str], Document]] = {
@@ -26,7 +27,15 @@ TEXT_READERS: dict[str, Callable[[str], Document]] = {
     "ipuz": read_ipuz,
     "json": read_result,
 }
-FORMATS = [*TEXT_READERS, "puz"]
+FORMATS = [*TEXT_READERS, "puz", "dzn", "xcsp3", "pzl"]
+# By extension, and by how they start.
+_NOT_READ = {
+    ".jpz": rb"(?s)\W*<(\?xml.{0,400}<)?crossword-compiler",
+    ".xd": rb"\W*(## Metadata|Title: .*\s+(Author|Editor|Date|Copyright): )",
+    ".qxw": rb"#QXW",
+    ".xlsx": rb"(?s)PK\x03\x04.*(xl/|\[Content_Types)",
+    ".pdf": rb"%PDF-",
+}
 _MAX_GRID_TEXT = 1 << 20  # the largest grid, spaced out and quoted, takes far less
 
 
@@ -38,7 +47,15 @@ def read_document(
         raise InputError(f"no format is named {format_name!r}; choose {', '.join(FORMATS)}")
     if not data:
         raise InputError("the file is empty")
-    extension = PurePath(name.lower().removesuffix(".gz")).suffix
+    extension = files.extension(name)
+    for kind, start in () if format_name else _NOT_READ.items():
+        if extension == kind or re.match(start, data[:4096]):
+            raise InputError(f"this format ({kind}) is not read; save it as .ipuz, .puz or .csv")
+    is_dzn = extension == ".dzn" or re.search(rb"(?m)^\s*(width|height|grid)\s*=", data[: 1 << 16])
+    if format_name == "dzn" or (format_name is None and is_dzn and data[:1] != b"{"):
+        from crossword_cp.formats.puzzles.dzn import read_dzn
+
+        return "dzn", read_dzn(data)
     is_puz = across_lite.MAGIC in data[:4096] or (extension == ".puz" and b"\0" in data[:64])
     if format_name == "puz" or (format_name is None and is_puz):
         return "puz", across_lite.read_puz(data)
@@ -47,7 +64,16 @@ def read_document(
     format_name = format_name or _detect(text, extension, notes)
     if not text.strip() and not ("\t" in text and format_name in ("csv", "tsv")):
         raise InputError("the file is empty")  # though tabs alone are a grid of open cells
-    document = TEXT_READERS[format_name](text)
+    if format_name == "xcsp3":
+        from crossword_cp.formats.puzzles.xcsp3 import read_xcsp3
+
+        document = read_xcsp3(text)
+    elif format_name == "pzl":
+        from crossword_cp.formats.puzzles.pzl import read_pzl
+
+        document = read_pzl(text, Path(name).parent, encoding)
+    else:
+        document = TEXT_READERS[format_name](text)
     document.notes[:0] = notes
     return format_name, document
 
@@ -56,6 +82,10 @@ def _detect(text: str, extension: str, notes: list[str]) -> str:
     start = text.lstrip()[:100]
     if start.startswith(across_lite.TEXT_MAGIC):
         return "across"
+    if re.match(r"<[?!a-z]", start) or extension == ".xml":
+        return "xcsp3"
+    if extension == ".pzl" or re.match(r"(-?\d+ *\n){5}[ @a-z]*@", text[:1000]):
+        return "pzl"
     if re.match(r"\{|ipuz\s*\(|\[\s*[\[{\"]", start) or extension == ".ipuz":
         return "json" if '"fills"' in text and '"puzzle"' not in text else "ipuz"
     words, _ = p99.split(text)

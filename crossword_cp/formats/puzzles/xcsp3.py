@@ -1,0 +1,177 @@
+"""The Crossword series of the XCSP competitions: an array of letters, and a table for each site."""
+
+import re
+from itertools import product
+from string import ascii_uppercase
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from crossword_cp.formats.puzzles.document import Document
+from crossword_cp.formats.words.entries import Entries
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.grid import BLOCK, OPEN, Cell, Grid, require_size
+from crossword_cp.model.limits import MAX_ENTRIES, MAX_SIDE
+from crossword_cp.model.words import DEFAULT_SCORE
+
+Cells = tuple[Cell, ...]
+_LETTERS = {str(number): letter for number, letter in enumerate(ascii_uppercase)}
+_INDEX = r"\[(?:(\d{1,9})(?:\.\.(\d{1,9}))?)?\]"
+_DEEPEST_BLOCK = 20
+
+
+def _another_problem(what: str) -> InputError:
+    return InputError(f"this XCSP3 file states another problem than filling a crossword: {what}")
+
+
+def read_xcsp3(text: str) -> Document:
+    if "<!DOCTYPE" in text or "<!ENTITY" in text:
+        line = text.count("\n", 0, max(text.find("<!DOCTYPE"), text.find("<!ENTITY"))) + 1
+        raise InputError("XCSP3 has no DOCTYPE, and entities are never expanded", line=line)
+    try:
+        root = ElementTree.fromstring(text.strip())
+    except ElementTree.ParseError as error:
+        cause = f"the XML is damaged or cut short: {str(error).partition(':')[0]}"
+        raise InputError(cause, line=error.position[0]) from None
+    if root.tag != "instance" or root.get("format") != "XCSP3":
+        raise InputError("this XML is no XCSP3 instance, and no other XML format is read")
+    arrays = root.findall("variables/*")
+    if root.get("type") != "CSP" or root.find("objectives") is not None:
+        raise _another_problem(f"its type is {root.get('type')!s:.20}, not CSP")
+    if [array.tag for array in arrays] != ["array"]:
+        raise _another_problem("its variables are not one array")
+    reader = _Reader(arrays[0])
+    for constraints in root.findall("constraints"):
+        reader.read_all(constraints, 0)
+    return reader.document()
+
+
+class _Reader:
+    def __init__(self, array: Element) -> None:
+        size = re.fullmatch(r"\[(\d{1,9})\]\[(\d{1,9})\]", array.get("size", ""))
+        if not size:
+            raise _another_problem("its array does not have two dimensions")
+        self.name, self.height, self.width = array.get("id", ""), int(size[1]), int(size[2])
+        require_size(self.height, self.width)
+        everywhere = self.cells(f"{self.name}[][]")
+        self.letters = dict.fromkeys(everywhere, _letters(array.text)) if len(array) == 0 else {}
+        for domain in array:
+            listed = domain.get("for", "")
+            for cell in everywhere if listed == "others" else self.cells(listed):
+                self.letters.setdefault(cell, _letters(domain.text))
+        self.sites: set[Cells] = set()
+        self.words: dict[int, list[str]] = {}
+        self.cliques: list[set[Cells]] = []  # of sites whose words differ
+
+    def cells(self, text: str) -> Cells:
+        found: list[Cell] = []
+        for item in text.split():
+            parts = re.fullmatch(re.escape(self.name) + _INDEX * 2, item, re.ASCII)
+            if not parts:
+                raise InputError(f"{item!r:.40} is no part of the array {self.name:.20}")
+            rows, cols = (
+                range(int(low), int(high or low) + 1) if low else range(int(size))
+                for low, high, size in (
+                    (*parts.group(1, 2), self.height),
+                    (*parts.group(3, 4), self.width),
+                )
+            )
+            if rows.stop > self.height or cols.stop > self.width or len(found) > MAX_SIDE**2:
+                raise InputError(f"{item:.40} lies outside the array")
+            found += product(rows, cols)
+        return tuple(found)
+
+    def read_all(self, constraints: Element, depth: int) -> None:
+        for item in constraints:
+            if item.tag == "block" and depth < _DEEPEST_BLOCK:
+                self.read_all(item, depth + 1)
+            elif item.tag == "group" and len(item) > 1 and {a.tag for a in item[1:]} == {"args"}:
+                self._read(item[0], [self.cells(args.text or "") for args in item[1:]])
+            else:
+                self._read(item, [()])
+
+    def _scope(self, template: Element, arguments: Cells) -> Cells:
+        found: list[Cell] = []
+        for item in (template.text or "").split():
+            if item == "%...":
+                found += arguments
+            elif re.fullmatch("%[0-9]{1,9}", item) and int(item[1:]) < len(arguments):
+                found.append(arguments[int(item[1:])])
+            else:
+                found += self.cells(item)
+        if arguments and "%" in (template.text or "") and not set(found) <= set(arguments):
+            raise InputError("a group's list does not match its arguments")
+        return tuple(found)
+
+    def _read(self, constraint: Element, calls: list[Cells]) -> None:
+        tags = [part.tag for part in constraint]
+        if constraint.tag == "allDifferent" and len(tags) > 1 and set(tags) == {"list"}:
+            for call in calls:
+                self.cliques.append({self._scope(part, call) for part in constraint})
+                if len(self.cliques[-1]) < len(tags):
+                    raise _another_problem("a list has to differ from itself")
+        elif (constraint.tag, tags) == ("extension", ["list", "supports"]):
+            scopes = [self._scope(constraint[0], call) for call in calls]
+            for size in set(map(len, scopes)) - {1}:
+                words = _words(constraint[1].text or "", size)
+                if set(self.words.setdefault(size, words)) != set(words):
+                    raise _another_problem(f"its sites of {size} cells have different tables")
+            for scope in scopes:
+                if len(scope) > 1:
+                    self.sites.add(scope)
+                else:
+                    only, before = _letters(constraint[1].text), self.letters.get(scope[0], "")
+                    self.letters[scope[0]] = "".join(key for key in before if key in only)
+        else:
+            raise _another_problem(f"it has a constraint <{constraint.tag:.40}> of another kind")
+
+    def document(self) -> Document:
+        covered = {cell for site in self.sites for cell in site}
+        if not covered or not all(self.letters.get(cell) for cell in covered):
+            raise _another_problem("it has no table, or one on a cell with no letters")
+        rows = Grid.of([BLOCK * self.width] * self.height).filled(dict.fromkeys(covered, OPEN))
+        sets = {cell: self.letters[cell] for cell in covered if len(self.letters[cell]) < 26}
+        grid = Grid(rows, letter_sets=sets)
+        if {site.cells for site in grid.sites} != self.sites:
+            raise _another_problem("its tables are not on exactly the across and down runs")
+        copies = {size: self._copies(size) for size in self.words}
+        if any(len(set(map(len, clique))) > 1 or clique - self.sites for clique in self.cliques):
+            raise _another_problem("its allDifferent is not over equally long sites")
+        words = [
+            w for size, n in copies.items() for w in self.words[size] * (n if self.cliques else 1)
+        ]
+        if len(words) > MAX_ENTRIES:
+            raise InputError(f"the tables have more than the limit of {MAX_ENTRIES:,} entries")
+        entries = Entries(words, [DEFAULT_SCORE] * len(words))
+        return Document(grid, entries, allow_reuse=not self.cliques)
+
+    def _copies(self, size: int) -> int:
+        """How often a word of this length may be placed."""
+        sites = {site for site in self.sites if len(site) == size}
+        cliques = [clique for clique in self.cliques if clique & sites]
+        if not cliques:
+            return len(sites)
+        if sites not in cliques:
+            for site in sites:
+                if set().union(*(clique for clique in cliques if site in clique)) != sites:
+                    raise _another_problem(f"only some of its sites of {size} cells must differ")
+        return 1
+
+
+def _letters(text: str | None) -> str:
+    found = ""
+    for item in (text or "").split():
+        low, _, high = item.partition("..")
+        if not {low, high or low} <= _LETTERS.keys():
+            raise _another_problem(f"a variable takes {item:.20}, and the letters are 0 to 25")
+        found += ascii_uppercase[int(low) : int(high or low) + 1]
+    return "".join(sorted(set(found)))
+
+
+def _words(supports: str, size: int) -> list[str]:
+    bare, letter = "".join(supports.split()), "(?:1[0-9]|2[0-5]|[0-9])"
+    if not size or not re.fullmatch(rf"(?:\({letter}(?:,{letter}){{{size - 1}}}\))*+", bare):
+        raise InputError(
+            f"a table for {size} cells is damaged: its tuples are not that many letters"
+        )
+    text = "".join(map(_LETTERS.__getitem__, re.findall(r"\d+", bare)))
+    return list(dict.fromkeys(text[at : at + size] for at in range(0, len(text), size)))
