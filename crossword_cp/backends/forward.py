@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from crossword_cp.backends.base import BASICS, Backend
 from crossword_cp.backends.recursion import Search, depth_first
-from crossword_cp.backends.word_sets import WordSet, fitting_words
+from crossword_cp.backends.word_sets import WordSet, fitting_words, lacking
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Slot
 
@@ -51,7 +51,6 @@ class Forward(Backend):
             for here, other, there in self.crossings[site]
             if other in domains
         }
-        for rival in self.problem.tables[site.table] if self.problem.uses_up_words(site) else ():
-            if rival in domains and word in (words := updated.get(rival, domains[rival])):
-                updated[rival] = words.without(word)
+        if self.problem.uses_up_words(site):
+            updated |= lacking(word, domains | updated, self.problem.tables[site.table])
         return updated

@@ -10,7 +10,11 @@ from crossword_cp.model.grid import Fill
 class Native(Backend):
     """The compiled engine."""
 
-    supports = BASICS | {"best", "shared-substrings"}
+    supports = BASICS | {"best", "shared-substrings", "proofs"}
+    options = {
+        "branching": ("tally", "fewest-words"),
+        **dict.fromkeys(["restarts", "supply", "symmetry", "regions", "beam"], ("on", "off")),
+    }
     in_process = True
 
     @classmethod

@@ -1,7 +1,7 @@
 """Sets of words for the solvers that run in Python. Inside, a set is the bits of an integer."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from crossword_cp.model.problem import Problem, Slot
 from crossword_cp.model.words import Table
@@ -14,19 +14,17 @@ class Index:
         self.words = table.with_repeats or table.words
         self.everything = (1 << len(self.words)) - 1
         self.having: list[dict[str, int]] = []  # [position][letter]
-        self._last_asked = "", 0
+
         text = "".join(self.words)
         for position in range(table.length):
             tick()
             self.having.append(_bits_by_letter(text[position :: table.length]))
 
     def copies_of(self, word: str) -> int:
-        if self._last_asked[0] != word:  # every site of a length is asked about the same word
-            bits = self.everything
-            for letter, having in zip(word, self.having, strict=True):
-                bits &= having[letter]
-            self._last_asked = word, bits
-        return self._last_asked[1]
+        bits = self.everything
+        for letter, having in zip(word, self.having, strict=True):
+            bits &= having[letter]
+        return bits
 
 
 def _bits_by_letter(column: str) -> dict[str, int]:
@@ -58,7 +56,7 @@ class WordSet:
         return bool(self.bits)
 
     def __contains__(self, word: object) -> bool:
-        return bool(self.bits & self.index.copies_of(str(word)))
+        return any(word == each for each in self)
 
     def __iter__(self) -> Iterator[str]:
         """In list order, and each word once however often it is listed."""
@@ -98,4 +96,17 @@ def fitting_words(problem: Problem, tick: Callable[[], None]) -> dict[Slot, Word
     return {
         site: words[site.table].matching([problem.cells[cell] for cell in site.cells])
         for site in problem.sites
+    }
+
+
+def lacking(
+    word: str, domains: Mapping[Slot, WordSet], sites: Iterable[Slot]
+) -> dict[Slot, WordSet]:
+    """Those of these sites, which share a table, that have the word: each less its first copy."""
+    present = [(site, domains[site]) for site in sites if site in domains]
+    copies = present[0][1].index.copies_of(word) if present else 0
+    return {
+        site: WordSet(words.index, words.bits ^ (held & -held))
+        for site, words in present
+        if (held := words.bits & copies)
     }

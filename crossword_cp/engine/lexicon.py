@@ -9,7 +9,7 @@ import numpy as np
 
 from crossword_cp.engine.alphabet import RADIX, Alphabet, code_points
 from crossword_cp.engine.jit.kernels import VECTOR, entry, inline, length, popcount
-from crossword_cp.engine.jit.parts import F32, I32, I64, U8, U32, U64, Part, aligned_blocks, offsets
+from crossword_cp.engine.jit.parts import F32, I64, U8, U32, U64, Part, aligned_blocks, offsets
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.words import Table
 
@@ -22,7 +22,8 @@ class Lexicon(Part):
     letters: U8  # [group][word][lane]
     columns: U64  # [group][lane][letter][block]: the words with that letter there
     share: F32  # [group][lane][letter]: their share of the group
-    score: I32  # [group][word]
+    score: I64  # [group][word], in `scale` parts of a point
+    scale: int
     preference: F32  # [group][word]: its weight when letters are ranked
     words: I64  # [group]: how many
     lanes: I64  # [group]: lanes that hold letters
@@ -56,7 +57,7 @@ class Lexicon(Part):
         self.alphabet = Alphabet(self.frequency)
         self.digits, self.digits_of = self.alphabet.digits, self.alphabet.of_point
         self._lay_out(tables)
-        merit = np.zeros(self.first[-1], np.int64)
+        merit = self.merit = np.zeros(self.first[-1], np.int64)
         self.copies = np.ones(self.first[-1], np.int32)
         for self.group, (table, self.text) in enumerate(zip(tables, texts, strict=True)):
             tick()
@@ -66,9 +67,14 @@ class Lexicon(Part):
             if table.with_repeats:
                 self.copies[place] = np.array(table.copies)[self.order]
             index_group(self)
-        self.score = merit if problem.letter_values is None else np.zeros_like(merit)
+        # Where every cell is crossed, the words' letter values add up to twice a fill's score.
+        is_by_letter = problem.letter_values is not None
+        self.scale = 2 if is_by_letter else 1
+        self.has_scores = not is_by_letter or all(len(at) == 2 for at in problem.through.values())
+        self.score = merit * self.has_scores
         self.spread = float(merit.std(dtype=np.float32)) if len(merit) else 0.0
         self.preference = _preference(merit, self.spread)
+        self.spread /= self.scale
 
     def _lay_out(self, tables: list[Table]) -> None:
         self.groups = len(tables)

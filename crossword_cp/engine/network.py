@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,10 +12,12 @@ from crossword_cp.engine.jit.parts import I32, I64, U8, Part, offsets
 from crossword_cp.engine.lexicon import Lexicon
 from crossword_cp.model.grid import Cell, Fill
 from crossword_cp.model.problem import Problem
+from crossword_cp.model.run import Run
 
 MIN_LIST_LIMIT = 128
 LIST_WORDS_PER_BLOCK = 6  # a list this long is as quick to revise as the bitset
 SCARCE_WORDS_PER_SITE = 3
+MOST_RIVALS = 1_000
 
 
 class Network(Part):
@@ -26,10 +30,12 @@ class Network(Part):
     members_at: I32  # [group]: where it starts in `members`
     list_limit: I64  # [group]: a domain this small becomes a list
     scarce: U8  # [group]: few enough words to reason about their supply
+    uses_up: U8  # [group]: its words cannot be placed without end
     sites: int
     cells: int
 
-    def __init__(self, problem: Problem, lexicon: Lexicon) -> None:
+    def __init__(self, problem: Problem, lexicon: Lexicon, run: Run) -> None:
+        self.options, self.proves = run.options, run.proof is not None
         self.problem, self.lexicon, self.sites = problem, lexicon, len(problem.sites)
         self.group = np.array([lexicon.group_of[site.table] for site in problem.sites])
         self.lane = offsets(lexicon.width[self.group]).astype(np.int32)
@@ -39,7 +45,7 @@ class Network(Part):
         self.members_at = offsets(demand).astype(np.int32)
         self._link_cells()
         self.uses, self.starved = lexicon.copies.copy(), False
-        self.uses_up = np.zeros(lexicon.groups, np.bool_)
+        self.allocate(lexicon.groups, "uses_up")
         for table, sites in problem.tables.items():
             group = lexicon.group_of[table]
             self.uses_up[group] = problem.uses_up_words(sites[0])
@@ -49,7 +55,23 @@ class Network(Part):
         is_scarce = self.uses_up & (lexicon.words <= SCARCE_WORDS_PER_SITE * demand)
         self.scarce = is_scarce.astype(np.uint8)
         limit = np.maximum(MIN_LIST_LIMIT, LIST_WORDS_PER_BLOCK * lexicon.blocks)
+        limit = np.maximum(limit, np.minimum(demand, MOST_RIVALS))  # supply looks only at lists
         self.list_limit = np.where(self.scarce, lexicon.words, np.minimum(limit, lexicon.words))
+
+    def is_on(self, switch: str) -> bool:
+        return self.options.get(switch) != "off"
+
+    @cached_property
+    def mirror(self) -> I64 | None:
+        """Each cell's image in the main diagonal, if the problem is its own transpose."""
+        problem, number = self.problem, {cell: at for at, cell in enumerate(self.places)}
+        sites = {site.cells: (site.table, site.given is None) for site in problem.sites}
+        is_symmetric = all(
+            sites.get(tuple((c, r) for r, c in cells)) == kind for cells, kind in sites.items()
+        ) and all(problem.cells[c, r] == letters for (r, c), letters in problem.cells.items())
+        if not (is_symmetric and self.lexicon.digits == 1 and self.is_on("symmetry")):
+            return None
+        return np.array([number[col, row] for row, col in self.places], np.int64)
 
     def _link_cells(self) -> None:
         alphabet = self.lexicon.alphabet
@@ -68,6 +90,8 @@ class Network(Part):
         self.twin[across], self.twin[down] = down, across
         masks = [alphabet.masks(self.problem.cells[cell]) for cell in lane_of]
         self.givens = np.array(masks, np.uint32).ravel()
+        self.cell_of = np.zeros(self.lane[-1], np.int32)  # by a cell's lane
+        self.cell_of[self.cell_lane] = np.arange(self.cells)
         self.places = list(lane_of)  # the problem's cells, each of which is `digits` of ours
         self.positions = np.array(self.places, np.int64).reshape(-1, 2)
 

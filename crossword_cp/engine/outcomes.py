@@ -1,3 +1,3 @@
 """Why a kernel returned."""
 
-DONE, FAILED, PAUSED, OUT_OF_ROOM, FOUND, EXHAUSTED = range(6)
+DONE, FAILED, PAUSED, OUT_OF_ROOM, FOUND, EXHAUSTED, SPLIT = range(7)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from crossword_cp.engine.beam import search  # noqa
 from crossword_cp.engine.jit import machine_code
 from crossword_cp.engine.lexicon import Lexicon
 from crossword_cp.engine.network import Network
@@ -21,12 +20,14 @@ def network_of(problem: Problem, run: Run) -> Network:
     lexicon = run.cache.get(Lexicon)
     if lexicon is None or not lexicon.group_of.keys() >= problem.tables.keys():
         lexicon = run.cache[Lexicon] = Lexicon(problem, run.tick)
-    return Network(problem, lexicon)
+    return Network(problem, lexicon, run)
 
 
 def fills(network: Network, run: Run) -> Iterator[Fill]:
     """Where a new search plugs in. Each yields batches of fills, as digits."""
     searches = {"first": first_fills, "all": all_fills, "count": all_fills, "best": improving_fills}
-    if not network.starved:
+    if network.starved and run.proof:
+        run.proof.shortage()
+    elif not network.starved:
         for batch in searches[run.task](network, run):
             yield from network.decode(batch)

@@ -16,7 +16,10 @@ from crossword_cp.engine.propagators.tables import Tables
 from crossword_cp.engine.propagators.values import Values
 from crossword_cp.engine.propagators.weights import Weights
 from crossword_cp.engine.search.branching import Branching
+from crossword_cp.engine.search.log import Log
+from crossword_cp.engine.search.regions import Regions
 from crossword_cp.engine.search.restarts import Restarts
+from crossword_cp.engine.search.symmetry import Symmetry
 from crossword_cp.engine.search.tree import Fills, Tree
 
 
@@ -36,7 +39,10 @@ class State(Part):
     branching: Branching
     restarts: Restarts
     tree: Tree
+    regions: Regions
+    symmetry: Symmetry
     fills: Fills
+    log: Log
     work: int  # roughly in nanoseconds, but the same on every run
     budget: int  # a kernel pauses once `work` has passed this
 
@@ -53,6 +59,9 @@ class State(Part):
         self.values = Values()
         self.weights = Weights(network)
         self.branching = Branching(network, seed)
-        self.restarts = Restarts()
+        self.restarts = Restarts(network)
+        self.regions = Regions(network)
+        self.symmetry = Symmetry(network)
+        self.log = Log(network)
         self.tree = Tree(network, exhaustive=exhaustive)
         self.fills = Fills(network, batch)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from crossword_cp.model.problem import Slot
+from crossword_cp.model.proof import Proof
 
 Task = Literal["first", "count", "all", "best"]
 
@@ -48,6 +49,7 @@ class Run:
     request: Request
     options: Mapping[str, str] = field(default_factory=dict)
     observer: Observer | None = None
+    proof: Proof | None = None  # if one is asked for
     nodes: int = 0
     failures: int = 0
     revisions: int = 0

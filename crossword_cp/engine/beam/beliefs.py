@@ -35,7 +35,7 @@ class Beliefs(Part):
         self.sites, self.beta = np.flatnonzero(is_open).astype(np.int32), beta
         self.words_at = offsets(s.domains.size * is_open)
         self.allocate(self.words_at[-1], "words weight")
-        self.allocate(RADIX * int(s.lexicon.lanes.max(initial=0)), "said")
+        self.allocate(RADIX * int(s.lexicon.lanes.max(initial=2)), "said")
         self.message = np.ones(len(s.domains.allowed) * RADIX)
 
 
@@ -43,7 +43,7 @@ class Beliefs(Part):
 def worth(s: State, site: int, word: int) -> float:
     if s.values.is_on:
         return float(s.values.value[s.values.first[site] + word] / s.values.scale)
-    return float(s.lexicon.score[s.lexicon.first[s.network.group[site]] + word])
+    return float(s.lexicon.score[s.lexicon.first[s.network.group[site]] + word] / s.lexicon.scale)
 
 
 @entry

@@ -31,8 +31,10 @@ if TYPE_CHECKING:
     from crossword_cp.engine.state import State
 
 FILTER, VALUE, LAST_WORD, SLOTS = 0, 8, 9, 10  # the entries of a row
-# The entries of a cell's side: its site's slot in a row, its root if it begins here, and its end.
+# The entries of a cell's side: its site's slot in a row, its root if it begins here, and whether it
+# ends here. A side ahead is the crossing site at that site's next cell, if it is ready for it.
 SLOT, ROOT, ENDS, SIDE = range(4)
+AHEAD, STEP = 2 * SIDE, 4 * SIDE
 BINS, BIN_SHIFT, HEADROOM = 8192, 3, 48 * 256  # values are sorted into bins, to find the best
 MIXER = -0x61C8864680B583EB  # Fibonacci hashing
 
@@ -54,18 +56,33 @@ class Frontier(Part):
     history_top: int
 
     def __init__(self, s: State, tries: Tries, lanes: I32, width: int) -> None:
-        slots: dict[int, int] = {}
-        left, free, sides = tries.depth.tolist(), list[int](), []
-        for pair in zip(lanes.tolist(), s.network.twin[lanes].tolist(), strict=True):
-            sites = [s.network.site.item(lane) for lane in pair if lane >= 0]
-            for site in sites:
-                root = 0 if site in slots else tries.root.item(site)
-                if root:
+        network, slots, free, sides = s.network, dict[int, int](), list[int](), []
+        read = [0] * network.sites
+
+        def next_lane(site: int) -> int:
+            first, is_open = network.lane.item(site), read[site] < tries.depth[site]
+            return first + tries.reading.item(first + read[site]) if is_open else -1
+
+        def side(site: int) -> list[int]:
+            return [SLOTS + slots.get(site, 0), 0 if read[site] else tries.root.item(site), 0]
+
+        for pair in zip(lanes.tolist(), network.twin[lanes].tolist(), strict=True):
+            sites, entries = [network.site.item(lane) for lane in pair if lane >= 0], [0] * STEP
+            for at, site in zip((0, SIDE), sites, strict=False):
+                if site not in slots:
                     slots[site] = free.pop() if free else len(slots)
-                left[site] -= 1
-                sides += [SLOTS + slots[site], root, not left[site]]
-            sides += [0, 0, 0] * (2 - len(sites))
-            free += [slots.pop(site) for site in sites if not left[site]]
+                entries[at : at + SIDE] = side(site)
+                read[site] += 1
+                entries[at + ENDS] = (lane := next_lane(site)) < 0
+                twin = -1 if lane < 0 else network.twin.item(lane)
+                if (
+                    twin >= 0
+                    and network.site[twin] not in sites
+                    and next_lane(network.site.item(twin)) == twin
+                ):
+                    entries[AHEAD + at : AHEAD + at + SIDE] = side(network.site.item(twin))
+            free += [slots.pop(site) for site in sites if next_lane(site) < 0]
+            sides += entries
         self.sides, self.width, self.size = np.array(sides), width, 1
         self.row_size = -(-(SLOTS + len(free)) // VECTOR) * VECTOR
         self.allocate(2 * width * self.row_size, "rows")
@@ -121,7 +138,7 @@ def keep_best_moves(b: Beam, moves: int) -> int:
 
 @kernel
 def list_moves(b: Beam) -> int:
-    f, nodes, side = b.frontier, b.tries.nodes, 2 * SIDE * b.frontier.step
+    f, nodes, side = b.frontier, b.tries.nodes, STEP * b.frontier.step
     moves, cutoff, ceiling = 0, BINS, f.best + HEADROOM
     for number in range(BINS):
         f.bins[number] = 0
@@ -129,10 +146,15 @@ def list_moves(b: Beam) -> int:
         row = index * f.row_size
         one, other = node_of(b, row, side), node_of(b, row, side + SIDE)
         letters = nodes[one + LETTERS] & nodes[other + LETTERS] & ANY_LETTER
+        ahead = nodes[node_of(b, row, side + AHEAD) + LETTERS]
+        other_ahead = nodes[node_of(b, row, side + AHEAD + SIDE) + LETTERS]
         while letters:
             letter = lowest(letters)
             letters &= letters - 1
-            gain = nodes[child_of(b, one, letter) + GAIN] + nodes[child_of(b, other, letter) + GAIN]
+            child, other_child = child_of(b, one, letter), child_of(b, other, letter)
+            if not (nodes[child + LETTERS] & ahead and nodes[other_child + LETTERS] & other_ahead):
+                continue
+            gain = nodes[child + GAIN] + nodes[other_child + GAIN]
             number = min(BINS - 1, max(0, (ceiling - f.rows[row + VALUE] - gain) >> BIN_SHIFT))
             f.moves[2 * moves], f.moves[2 * moves + 1] = index, number * RADIX + letter
             f.bins[number] += number < cutoff
@@ -182,7 +204,7 @@ def advance(b: Beam, row: int, side: int, child: int) -> None:
 @entry
 def decide_cell(b: Beam) -> int:
     """Returns how many partial fills are left."""
-    f, nodes, side = b.frontier, b.tries.nodes, 2 * SIDE * b.frontier.step
+    f, nodes, side = b.frontier, b.tries.nodes, STEP * b.frontier.step
     moves, first, size, best = list_moves(b), f.width - f.old, 0, -(1 << 60)
     ends, other_ends = f.sides[side + ENDS], f.sides[side + SIDE + ENDS]
     mask = (4 << highest(moves | 1)) - 1

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from crossword_cp.engine.beam.beliefs import Beliefs, pass_messages, weigh_words
-from crossword_cp.engine.beam.frontier import ENDS, SIDE, Frontier, decide_cell
+from crossword_cp.engine.beam.dual import even_out
+from crossword_cp.engine.beam.frontier import AHEAD, ENDS, SIDE, STEP, Frontier, decide_cell
 from crossword_cp.engine.beam.tries import Tries, grow_tries
 from crossword_cp.engine.jit.parts import F64, U8, Part
 from crossword_cp.engine.state import State
@@ -20,24 +21,34 @@ class Beam(Part):
     beliefs: Beliefs
     tries: Tries
     frontier: Frontier
+
     work: int
 
     def __init__(self, state: State) -> None:
         """The state is at a fixpoint, and stays as it is while the beam is used."""
         self.state = state
+        self.best_fill: U8 | None = None
         allowed = state.domains.allowed[state.network.cell_lane]
         self.open_cells = np.flatnonzero(allowed & (allowed - np.uint32(1)))
         self.settled = np.bitwise_count(allowed - np.uint32(1)).astype(np.uint8)
 
     def believe(self, beta: float) -> Iterator[None]:
-        """Like `fill`, it yields after each kernel, so that it can be paused."""
+        """Like `sweep`, it yields after each kernel, so that it can be paused."""
         self.beliefs = Beliefs(self.state, beta)
         weigh_words(self)
         for _ in range(ROUNDS):
             yield pass_messages(self)
 
-    def fill(self, rank: F64, width: int) -> Generator[None, None, U8 | None]:
-        """The best fill that it finds, deciding the cells by rising `rank`. None if it dies."""
+    def even_out(self, passes: int) -> Iterator[None]:
+        """Changes the state's values, which no two sites may share."""
+        self.beliefs = Beliefs(self.state, 0.0)
+
+        weigh_words(self)
+        for _ in range(passes):
+            yield even_out(self)
+
+    def sweep(self, rank: F64, width: int) -> Iterator[None]:
+        """Decide the cells by rising `rank`. Unless the beam dies, that sets `best_fill`."""
         s = self.state
         cells = self.open_cells[np.argsort(rank[self.open_cells], kind="stable")]
         lanes = s.network.cell_lane[cells]
@@ -46,10 +57,12 @@ class Beam(Part):
         self.frontier = Frontier(s, self.tries, lanes, width)
         for _ in cells:
             if not decide_cell(self):
-                return None
+                return
             yield
         both = np.stack([lanes, s.network.twin[lanes]], axis=1).ravel()
-        finishing = s.network.site[both[self.frontier.sides[ENDS::SIDE] > 0]]
+        finishing = s.network.site[
+            both[self.frontier.sides.reshape(-1, STEP)[:, ENDS:AHEAD:SIDE].ravel() > 0]
+        ]
         letters = np.zeros(len(s.network.site), np.uint8)
         for site, word in zip(finishing, self.frontier.best_words(), strict=True):
             group = s.network.group[site]
@@ -57,4 +70,4 @@ class Beam(Part):
             letters[s.network.lane[site] :][: len(spelled)] = spelled
         fill: U8 = self.settled.copy()
         fill[cells] = letters[lanes]
-        return fill
+        self.best_fill = fill

@@ -107,7 +107,7 @@ def grow_trie(b: Beam, site: int) -> None:
     group = b.state.network.group[site]
     for at in range(size):
         leaf, index = parent + NODE * (at + 1), tries.order[words + at]
-        nodes[leaf + LETTERS] = 0
+        nodes[leaf + LETTERS] = -1  # so that nothing ahead of it is ever amiss
         nodes[leaf + CHILD] = b.state.lexicon.first[group] + b.beliefs.words[index]
         tries.weight[(leaf - root) // NODE] = b.beliefs.weight[index]
     tries.top = end

@@ -38,8 +38,7 @@ class Domains(Part):
         self.allocate(network.sites, "form size start copied_in")
         # In one node a site can copy its bitset once, and make a list once.
         per_site = ENTRIES_PER_BLOCK * lexicon.blocks + network.list_limit + 16
-        if network.problem.letter_values is not None:
-            per_site += lexicon.words
+
         self.margin = int(per_site[network.group].sum())
         self.lists = np.zeros(0, np.uint32)
         self._resize(5 * self.margin + ENTRIES_PER_BLOCK * int(lexicon.blocks.sum()))

@@ -128,6 +128,11 @@ def differing(left: U32, right: U32) -> int:
     return int(np.packbits(left != right, bitorder="little")[0])
 
 
+def several(vector: U32) -> int:
+    """One bit for each of the eight masks that has more than one bit."""
+    return differing(vector & (vector - np.uint32(1)), nothing())
+
+
 def load(span: Any, index: int) -> U32:
     return np.array(span.part(index, 4 * VECTOR // span.array.itemsize).view(np.uint32))
 

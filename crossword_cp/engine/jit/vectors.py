@@ -93,6 +93,16 @@ def differing(_typing: Any, _left: Any, _right: Any) -> Any:
     return _pure(types.int64(_VECTOR, _VECTOR), build)
 
 
+@intrinsic
+def several(_typing: Any, _vector: Any) -> Any:
+    def build(builder: Any, vector: Any) -> Any:
+        rest = builder.and_(vector, builder.sub(vector, _MASKS([1] * VECTOR)))
+        flags = builder.icmp_unsigned("!=", rest, _MASKS(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(VECTOR)), INT)
+
+    return _pure(types.int64(_VECTOR), build)
+
+
 def _vector_address(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
     count = VECTOR * vector.element.width // signature.args[0].element.bitwidth
     address = element_address(context, builder, args[0], args[1], count)

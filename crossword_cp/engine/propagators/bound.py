@@ -8,6 +8,7 @@ from crossword_cp.engine.domains.store import BITSET, first_block, writable_bits
 from crossword_cp.engine.jit.kernels import highest, inline, kernel, lowest
 from crossword_cp.engine.jit.parts import Part
 from crossword_cp.engine.propagators.queue import enqueue
+from crossword_cp.engine.search.log import BOUND
 
 if TYPE_CHECKING:
     from crossword_cp.engine.state import State
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 class Bound(Part):
     is_on: int
+    scale: int  # the words' scores are in so many parts of a point
     target: int  # the least total score that is of interest
     ceiling: int  # the highest total that the current node allows
 
@@ -75,10 +77,11 @@ def enforce_target(s: State) -> bool:
     ceiling = 0
     for site in range(s.network.sites):
         ceiling += s.lexicon.score[s.lexicon.first[s.network.group[site]] + best_word(s, site)]
-    s.bound.ceiling = ceiling
+    s.bound.ceiling = ceiling // s.bound.scale
     s.work += 6 * s.network.sites
-    slack = ceiling - s.bound.target
+    slack = ceiling - s.bound.target * s.bound.scale
     if slack < 0:
+        s.log.cause = BOUND
         return False
     for site in range(s.network.sites):
         if s.domains.size[site] > 1:

@@ -1,9 +1,9 @@
-"""Word supply, for lengths with few words to spare: Régin's all-different filtering.
+"""Word supply, where sites have few words to spare: Régin's all-different filtering.
 
 Sites are matched to words. If some site gets none, the node is dead. A word stays on a site's
 list only if some complete matching puts it there, which is so when the two lie on a cycle of this
 graph: site -> word it could take, word -> site that holds it, word with a spare use -> pool,
-pool -> word in use. Nodes are numbered sites first, then the group's words, then the pool.
+pool -> word in use. Nodes are numbered sites first, then the pool, then the group's words.
 """
 
 from __future__ import annotations
@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING
 
 from crossword_cp.engine.domains.store import LIST, writable_list
 from crossword_cp.engine.jit.kernels import inline, kernel
-from crossword_cp.engine.jit.parts import I32, Part
+from crossword_cp.engine.jit.parts import I32, I64, Part
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.propagators.queue import enqueue
+from crossword_cp.engine.propagators.weights import weigh_failure
+from crossword_cp.engine.search.log import SHORTAGE
 
 if TYPE_CHECKING:
     from crossword_cp.engine.state import State
@@ -22,10 +24,15 @@ if TYPE_CHECKING:
 
 MAX_EDGES = 40_000  # above this the lists are so long that the argument seldom bites
 FINISHED = 1 << 30  # the `order` of a node whose component is known
+OFTEN = 4  # a group is watched while one failure in this many is for want of an unused word
 
 
 class Supply(Part):
     is_on: int
+    filters: int  # 0 if it may only fail, since a proof cannot say why a word goes
+    spent_failures: I64  # [group]: dead ends at which a site's last words were all in use
+    rivals: I32  # the sites that take part
+    size: int
     match: I32  # [site]: a word, or -1
     next_holder: I32  # [site]: the next site matched to the same word
     holder: I32  # [word]: the first such site
@@ -37,11 +44,17 @@ class Supply(Part):
     stack: I32
 
     def __init__(self, network: Network) -> None:
-        self.is_on = bool(network.scarce.any())
-        self.allocate(network.sites, "match next_holder")
+        self.is_on, self.filters = network.is_on("supply"), not network.proves
+        self.allocate(network.lexicon.groups, "spent_failures")
+        self.allocate(network.sites, "rivals match next_holder")
         self.match[:] = -1
-        nodes = network.sites + int((network.lexicon.words * network.scarce).max(initial=0)) + 1
+        nodes = network.sites + 1 + int(network.lexicon.words.max(initial=0))
         self.allocate(nodes, "holder load order low parent cursor stack")
+
+
+@inline
+def word_node(s: State, word: int) -> int:
+    return int(s.network.sites + 1 + word)
 
 
 @inline
@@ -50,80 +63,75 @@ def has_spare_use(s: State, group: int, word: int) -> bool:
 
 
 @inline
-def hold(s: State, site: int, word: int) -> None:
-    s.supply.match[site] = word
-    s.supply.next_holder[site] = s.supply.holder[word]
-    s.supply.holder[word] = site
-    s.supply.load[word] += 1
+def hold(supply: Supply, site: int, word: int) -> None:
+    supply.match[site], supply.next_holder[site] = word, supply.holder[word]
+    supply.holder[word] = site
+    supply.load[word] += 1
 
 
 @inline
-def release(s: State, site: int) -> None:
-    word = s.supply.match[site]
-    s.supply.load[word] -= 1
-    if s.supply.holder[word] == site:
-        s.supply.holder[word] = s.supply.next_holder[site]
+def release(supply: Supply, site: int) -> None:
+    word = supply.match[site]
+    supply.load[word] -= 1
+    if supply.holder[word] == site:
+        supply.holder[word] = supply.next_holder[site]
         return
-    before = s.supply.holder[word]
-    while s.supply.next_holder[before] != site:
-        before = s.supply.next_holder[before]
-    s.supply.next_holder[before] = s.supply.next_holder[site]
+    before = supply.holder[word]
+    while supply.next_holder[before] != site:
+        before = supply.next_holder[before]
+    supply.next_holder[before] = supply.next_holder[site]
 
 
 @kernel
 def augment(s: State, group: int, start: int) -> bool:
     """Find `start` a word, moving other sites along a shortest chain if need be."""
-    s.supply.stack[0], s.supply.parent[start] = start, -1
-    head, tail = 0, 1
+    supply, domains, head, tail = s.supply, s.domains, 0, 1
+    supply.stack[0], supply.parent[start] = start, -1
     while head < tail:
-        site = s.supply.stack[head]
+        site = supply.stack[head]
         head += 1
-        s.work += 2 * s.domains.size[site]
-        for at in range(s.domains.start[site], s.domains.start[site] + s.domains.size[site]):
-            word = s.domains.lists[at]
+        s.work += 2 * domains.size[site]
+        for at in range(domains.start[site], domains.start[site] + domains.size[site]):
+            word = domains.lists[at]
             if has_spare_use(s, group, word):
                 while site != start:
-                    freed = s.supply.match[site]
-                    release(s, site)
-                    hold(s, site, word)
-                    site, word = s.supply.parent[site], freed
-                hold(s, start, word)
+                    freed = supply.match[site]
+                    release(supply, site)
+                    hold(supply, site, word)
+                    site, word = supply.parent[site], freed
+                hold(supply, start, word)
                 return True
-            if s.supply.cursor[s.network.sites + word] != start:
-                s.supply.cursor[s.network.sites + word] = start
-                other = s.supply.holder[word]
+            if supply.cursor[word_node(s, word)] != start:
+                supply.cursor[word_node(s, word)] = start
+                other = supply.holder[word]
                 while other >= 0:
-                    s.supply.parent[other] = site
-                    s.supply.stack[tail] = other
+                    supply.parent[other], supply.stack[tail] = site, other
                     tail += 1
-                    other = s.supply.next_holder[other]
+                    other = supply.next_holder[other]
     return False
 
 
 @kernel
 def match_sites(s: State, group: int) -> bool:
     """Complete what is left of the previous matching."""
-    for word in range(s.lexicon.words[group]):
-        s.supply.holder[word], s.supply.load[word], s.supply.cursor[s.network.sites + word] = (
-            -1,
-            0,
-            -1,
-        )
-    for member in range(s.network.members_at[group], s.network.members_at[group + 1]):
-        site = s.network.members[member]
-        word, s.supply.match[site] = s.supply.match[site], -1
-        if s.domains.form[site] == LIST and word >= 0 and has_spare_use(s, group, word):
-            for at in range(s.domains.start[site], s.domains.start[site] + s.domains.size[site]):
-                if s.domains.lists[at] == word:
-                    hold(s, site, word)
-    for member in range(s.network.members_at[group], s.network.members_at[group + 1]):
-        site = s.network.members[member]
-        if (
-            s.domains.form[site] == LIST
-            and s.supply.match[site] < 0
-            and not augment(s, group, site)
-        ):
-            s.weights.of_site[site] += s.weights.increment
+    supply, domains = s.supply, s.domains
+    for rival in range(supply.size):
+        site = supply.rivals[rival]
+        previous, supply.match[site] = supply.match[site], -1
+        for at in range(domains.start[site], domains.start[site] + domains.size[site]):
+            word = domains.lists[at]
+            supply.holder[word], supply.load[word], supply.cursor[word_node(s, word)] = -1, 0, -1
+            if word == previous:
+                supply.match[site] = word
+    for rival in range(supply.size):
+        site = supply.rivals[rival]
+        word, supply.match[site] = supply.match[site], -1
+        if word >= 0 and has_spare_use(s, group, word):
+            hold(supply, site, word)
+    for rival in range(supply.size):
+        site = supply.rivals[rival]
+        if supply.match[site] < 0 and not augment(s, group, site):
+            weigh_failure(s, site)
             return False
     return True
 
@@ -131,112 +139,111 @@ def match_sites(s: State, group: int) -> bool:
 @inline
 def next_successor(s: State, group: int, node: int) -> int:
     """Step through a node's edges; -1 after the last."""
-    words, at = s.lexicon.words[group], s.supply.cursor[node]
-    if node < s.network.sites:
-        if (
-            at < s.domains.size[node]
-            and s.domains.lists[s.domains.start[node] + at] == s.supply.match[node]
-        ):
-            at += 1
-        s.supply.cursor[node] = at + 1
-        return (
-            s.network.sites + s.domains.lists[s.domains.start[node] + at]
-            if at < s.domains.size[node]
-            else -1
-        )
-    if node == s.network.sites + words:
-        while at < words and not s.supply.load[at]:
-            at += 1
-        s.supply.cursor[node] = at + 1
-        return s.network.sites + at if at < words else -1
+    supply, domains, pool, at = s.supply, s.domains, s.network.sites, s.supply.cursor[node]
+    if node < pool:
+        start, size = domains.start[node], domains.size[node]
+        at += at < size and domains.lists[start + at] == supply.match[node]
+        supply.cursor[node] = at + 1
+        return word_node(s, domains.lists[start + at]) if at < size else -1
+    if node == pool:
+        supply.cursor[node] = at + 1
+        return word_node(s, supply.match[supply.rivals[at]]) if at < supply.size else -1
     # A word's cursor: 0 at first, then 2 more than the holder to visit next.
-    word = node - s.network.sites
+    word = node - word_node(s, 0)
     if at == 0:
-        at = s.supply.cursor[node] = s.supply.holder[word] + 2
+        at = supply.cursor[node] = supply.holder[word] + 2
         if has_spare_use(s, group, word):
-            return int(s.network.sites + words)
+            return int(pool)
     if at >= 2:
-        s.supply.cursor[node] = s.supply.next_holder[at - 2] + 2
+        supply.cursor[node] = supply.next_holder[at - 2] + 2
     return int(at - 2)
 
 
 @kernel
 def find_components(s: State, group: int) -> None:
     """Tarjan's algorithm without recursion. Afterwards `low` names each node's component."""
-    first, end = s.network.members_at[group], s.network.members_at[group + 1]
-    for node in range(s.network.sites, s.network.sites + s.lexicon.words[group] + 1):
-        s.supply.order[node] = s.supply.cursor[node] = 0
-    for member in range(first, end):
-        s.supply.order[s.network.members[member]] = s.supply.cursor[s.network.members[member]] = 0
+    supply, domains, order, low = s.supply, s.domains, s.supply.order, s.supply.low
+    order[s.network.sites] = supply.cursor[s.network.sites] = 0
+    for rival in range(supply.size):
+        site = supply.rivals[rival]
+        order[site] = supply.cursor[site] = 0
+        for at in range(domains.start[site], domains.start[site] + domains.size[site]):
+            node = word_node(s, domains.lists[at])
+            order[node] = supply.cursor[node] = 0
     visited = height = 0
-    for member in range(first, end):
-        node = s.network.members[member]
-        if s.domains.form[node] != LIST or s.supply.order[node]:
+    for rival in range(supply.size):
+        node = supply.rivals[rival]
+        if order[node]:
             continue
-        s.supply.parent[node] = -1
+        supply.parent[node] = -1
         while node >= 0:
-            if not s.supply.order[node]:
+            if not order[node]:
                 visited += 1
-                s.supply.order[node] = s.supply.low[node] = visited
-                s.supply.stack[height] = node
+                order[node] = low[node] = visited
+                supply.stack[height] = node
                 height += 1
             successor = next_successor(s, group, node)
-            if successor >= 0 and s.supply.order[successor]:
-                s.supply.low[node] = min(s.supply.low[node], s.supply.order[successor])
+            if successor >= 0 and order[successor]:
+                low[node] = min(low[node], order[successor])
             elif successor >= 0:
-                s.supply.parent[successor] = node
+                supply.parent[successor] = node
                 node = successor
             else:
-                low, parent = s.supply.low[node], s.supply.parent[node]
-                if low != s.supply.order[node]:
-                    s.supply.low[parent] = min(s.supply.low[parent], low)
+                least, parent = low[node], supply.parent[node]
+                if least != order[node]:
+                    low[parent] = min(low[parent], least)
                 else:
-                    while s.supply.order[node] != FINISHED:
+                    while order[node] != FINISHED:
                         height -= 1
-                        (
-                            s.supply.order[s.supply.stack[height]],
-                            s.supply.low[s.supply.stack[height]],
-                        ) = FINISHED, low
+                        order[supply.stack[height]], low[supply.stack[height]] = FINISHED, least
                 node = parent
 
 
 @kernel
 def drop_unmatchable(s: State, site: int) -> None:
-    source, size, component = s.domains.start[site], s.domains.size[site], s.supply.low[site]
-    kept = 0
+    lists, low, match = s.domains.lists, s.supply.low, s.supply.match[site]
+    source, size, kept = s.domains.start[site], s.domains.size[site], 0
     for at in range(source, source + size):
-        kept += (s.supply.low[s.network.sites + s.domains.lists[at]] == component) | (
-            s.domains.lists[at] == s.supply.match[site]
-        )
+        kept += (low[word_node(s, lists[at])] == low[site]) | (lists[at] == match)
     if kept == size:
         return
     enqueue(s, site)
     end = writable_list(s, site, size)
     for at in range(source, source + size):
-        word = s.domains.lists[end] = s.domains.lists[at]
-        end += (s.supply.low[s.network.sites + word] == component) | (word == s.supply.match[site])
+        word = lists[end] = lists[at]
+        end += (low[word_node(s, word)] == low[site]) | (word == match)
     s.domains.size[site] = kept
 
 
 @kernel
 def enforce_supply(s: State) -> bool:
+    supply, network, domains = s.supply, s.network, s.domains
     for group in range(s.lexicon.groups):
-        if not s.network.scarce[group]:
+        is_watched = OFTEN * supply.spent_failures[group] > s.tree.failures + 20
+        if not (
+            network.scarce[group] or is_watched or (network.uses_up[group] and not s.tree.nodes)
+        ):
             continue
-        first, end = s.network.members_at[group], s.network.members_at[group + 1]
-        edges, changed = 0, False
+        # Among many words, a site with more of them than there are sites can always be served.
+        first, end = network.members_at[group], network.members_at[group + 1]
+        longest = s.lexicon.words[group] if network.scarce[group] else end - first
+        supply.size, edges, changed = 0, 0, False
         for member in range(first, end):
-            site = s.network.members[member]
-            edges += s.domains.size[site] if s.domains.form[site] == LIST else 0
+            site = supply.rivals[supply.size] = network.members[member]
+            if domains.form[site] == LIST and domains.size[site] <= longest:
+                supply.size += 1
+                edges += domains.size[site]
             changed |= s.trail.saved_in[site] == s.trail.epoch
         s.work += 2 * (end - first)
-        if not changed or not 0 < edges <= MAX_EDGES:
+        if not changed or not edges or (edges > MAX_EDGES and s.tree.nodes):
             continue
-        s.work += 6 * (edges + s.lexicon.words[group])
+        s.work += 8 * edges
         if not match_sites(s, group):
+            supply.spent_failures[group] += 1
+            s.log.cause = SHORTAGE
             return False
-        find_components(s, group)
-        for member in range(first, end):
-            if s.domains.form[s.network.members[member]] == LIST:
-                drop_unmatchable(s, s.network.members[member])
+        if supply.filters and edges <= MAX_EDGES:
+            find_components(s, group)
+            for rival in range(supply.size):
+                drop_unmatchable(s, supply.rivals[rival])
     return True

@@ -104,7 +104,8 @@ def revise(s: State, site: int) -> bool:
             convert_to_list(s, site, size)
     is_tight = size <= SHORT_LIST or s.network.scarce[group]
     if is_tight and s.domains.form[site] == LIST and s.stock.placed[group]:
-        size = drop_spent(s, site, size)
+        fitting, size = size, drop_spent(s, site, size)
+        s.supply.spent_failures[group] += (size == 0) & (fitting > 1)
     if size == 0:
         return False
     s.domains.size[site] = size

@@ -1,6 +1,6 @@
 """Pruning by score, where a word's value depends on its site.
 
-It does under letter values, since a crossed cell counts once. And any amount may be moved between
+It does under letter values, if only some cells are crossed. And any amount may be moved between
 two crossing sites, letter by letter, without changing a fill's total; see `dual`.
 """
 
@@ -17,9 +17,13 @@ from crossword_cp.engine.jit.parts import I32, I64, Part, offsets
 from crossword_cp.engine.lexicon import letter_worth
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.propagators.queue import enqueue
+from crossword_cp.engine.search.log import BOUND
 
 if TYPE_CHECKING:
     from crossword_cp.engine.state import State
+
+
+SCALE = 64
 
 
 class Values(Part):
@@ -32,23 +36,34 @@ class Values(Part):
     worst: I64
 
 
-def letter_values(network: Network) -> Values:
-    """Each of a cell's two sites gets half of its letter's value."""
+def site_values(network: Network, *, are_shared: bool = True) -> Values:
+    """Each of a cell's two sites gets half of its letter's value. Alike sites may share a table."""
     lexicon, values = network.lexicon, Values()
-    tables: dict[tuple[int, bytes], I64] = {}
+    tables: dict[object, I64] = {}
     keys = []
     for group, lane in zip(network.group.tolist(), network.lane.tolist(), strict=False):
         halves = 1 + (network.twin[lane : lane + lexicon.lanes[group] : lexicon.digits] < 0)
         keys.append((group, halves.tobytes()))
-        if keys[-1] not in tables:
+        if keys[-1] in tables:
+            continue
+        tables[keys[-1]] = lexicon.score[lexicon.words_of(group)].astype(np.int64) * SCALE
+        if network.problem.letter_values is not None:
             points = lexicon.alphabet.decode(lexicon.spellings(group))
-            tables[keys[-1]] = letter_worth(network.problem, points) @ halves
+            tables[keys[-1]] = letter_worth(network.problem, points) @ halves * (SCALE // 2)
+    if not are_shared:
+        tables, keys = dict(enumerate(map(tables.__getitem__, keys))), list(range(len(keys)))  # type: ignore[arg-type]
     starts = dict(zip(tables, offsets(list(map(len, tables.values()))), strict=False))
-    values.is_on, values.scale, values.first = True, 2, np.array([starts[key] for key in keys])
-    values.value = np.concatenate([[], *tables.values()])
-    values.ranked = np.concatenate([[], *(np.argsort(-table) for table in tables.values())])
+    values.is_on, values.scale, values.first = True, SCALE, np.array([starts[key] for key in keys])
+    values.value = np.concatenate([np.zeros(0, np.int64), *tables.values()])
     values.allocate(network.sites, "best worst")
+    if are_shared:
+        rank(values)
     return values
+
+
+def rank(values: Values) -> None:
+    tables = np.split(values.value, np.unique(values.first)[1:])
+    values.ranked = np.concatenate([np.argsort(-table).astype(np.int32) for table in tables])
 
 
 @inline
@@ -80,8 +95,11 @@ def keep_from(s: State, site: int, floor: int) -> None:
     if domains.form[site] == BITSET:
         # Only if that makes a list of it, since anything less would not repay the pass.
         group = s.network.group[site]
-        reach = min(s.lexicon.words[group] - 1, s.network.list_limit[group])
-        if values.value[first + values.ranked[first + reach]] >= floor:
+        reach = s.lexicon.words[group] * s.network.list_limit[group] // domains.size[site]
+        if (
+            values.value[first + values.ranked[first + min(s.lexicon.words[group] - 1, reach)]]
+            >= floor
+        ):
             return
         enqueue(s, site)
         convert_to_list(s, site, domains.size[site])
@@ -106,6 +124,7 @@ def enforce_values(s: State) -> bool:
     s.bound.ceiling = ceiling // values.scale
     slack = ceiling - s.bound.target * values.scale
     if slack < 0:
+        s.log.cause = BOUND
         return False
     for site in range(s.network.sites):
         if s.domains.size[site] > 1:

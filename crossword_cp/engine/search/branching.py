@@ -6,8 +6,18 @@ import math
 from typing import TYPE_CHECKING
 
 from crossword_cp.engine.alphabet import RADIX
-from crossword_cp.engine.domains.store import BITSET, first_block
-from crossword_cp.engine.jit.kernels import inline, kernel, length, lowest, popcount
+from crossword_cp.engine.domains.store import BITSET, PLACED, first_block
+from crossword_cp.engine.jit.kernels import (
+    VECTOR,
+    entry,
+    inline,
+    kernel,
+    length,
+    load,
+    lowest,
+    popcount,
+    several,
+)
 from crossword_cp.engine.jit.parts import F32, F64, I32, U8, U32, Part
 from crossword_cp.engine.lexicon import column
 from crossword_cp.engine.network import Network
@@ -17,7 +27,7 @@ if TYPE_CHECKING:
 
 
 UNCROSSED = 1e18  # a cell of one site constrains nothing else, so it goes last
-WORTH_TALLYING = 8_000  # below this cost, a subtree is smaller than the work of choosing well
+WORTH_TALLYING = 16_000  # below this cost, a subtree is smaller than the work of choosing well
 SAMPLED_WORDS = 2_000
 FEW_WORDS = 128
 SHORTLIST = 10
@@ -32,12 +42,16 @@ class Branching(Part):
     shortlist_cost: F64
     score_damping: float  # added to every word's preference, so that scores matter less
     random: int
+    tallies_letters: int  # 0: the cell whose sites have the fewest words, and no more
+    reach: F64  # [site]: scratch
 
     def __init__(self, network: Network, seed: int) -> None:
         self.allocate(network.lane[-1], "saved_phase")
         self.allocate(network.lexicon.groups, "contested")
         self.allocate(2 * RADIX, "tallies")
         self.allocate(SHORTLIST, "shortlist shortlist_cost")
+        self.allocate(network.sites, "reach")
+        self.tallies_letters = network.options.get("branching") != "fewest-words"
         self.score_damping = FIRST_SCORE_DAMPING
         self.random = (seed * 0x9E3779B97F4A7C15 + 1) % 2**63
 
@@ -93,9 +107,21 @@ def tally_both(s: State, lane: int, by_score: float, base: float) -> None:
 
 
 @inline
-def reach(s: State, site: int) -> float:
-    """How much a decision here tends to settle: more if the site is long, or often fails."""
-    return float(s.lexicon.lanes[s.network.group[site]] * s.weights.of_site[site])
+def find_reach(s: State) -> None:
+    """How much a decision on each site tends to settle: more if it is long, or often fails."""
+    network, reach = s.network, s.branching.reach
+    for site in range(network.sites):
+        group, weight = network.group[site], s.weights.of_site[site]
+        if s.domains.form[site] == PLACED:
+            continue
+        if not s.tree.exhaustive or network.scarce[group]:
+            reach[site] = s.lexicon.lanes[group] * weight
+            continue
+        # A whole tree is smallest if it goes by the cells still open, and hardly by failures.
+        cells = 0
+        for lane in range(network.lane[site], network.lane[site + 1], VECTOR):
+            cells += popcount(several(load(s.domains.allowed, lane)))
+        reach[site] = cells * cells * math.sqrt(math.sqrt(weight))
 
 
 @inline
@@ -112,33 +138,33 @@ def must_claim_word(s: State, site: int) -> bool:
 @inline
 def draw_up_shortlist(s: State) -> int:
     """The open cells with the smallest domains for their reach, best first. Returns how many."""
-    room, listed = length(s.branching.shortlist), 0
-    for cell in range(s.network.cells):
-        lane = s.network.cell_lane[cell]
-        if popcount(s.domains.allowed[lane]) < 2:
+    network, size = s.network, s.domains.size
+    shortlist, costs = s.branching.shortlist, s.branching.shortlist_cost
+    room, listed = length(shortlist), 0
+    find_reach(s)
+    for cell in range(network.cells):
+        lane = network.cell_lane[cell]
+        site, twin = network.site[lane], network.twin[lane]
+        if popcount(s.domains.allowed[lane]) < 2 or not s.regions.scope[site]:
             continue
-        site, twin = s.network.site[lane], s.network.twin[lane]
-        other = s.network.site[twin] if twin >= 0 else site
-        cost = s.domains.size[site] * (s.domains.size[other] if twin >= 0 else UNCROSSED)
+        other = network.site[twin] if twin >= 0 else site
+        cost = size[site] * (size[other] if twin >= 0 else UNCROSSED)
         if twin < 0 and must_claim_word(s, site):
             cost = 0.0
-        cost /= reach(s, site) * reach(s, other)
-        if listed == room and cost >= s.branching.shortlist_cost[room - 1]:
+        cost /= s.branching.reach[site] * s.branching.reach[other]
+        if listed == room and cost >= costs[room - 1]:
             continue
         at = min(listed, room - 1)
         listed = at + 1
-        while at and cost < s.branching.shortlist_cost[at - 1]:
-            s.branching.shortlist[at], s.branching.shortlist_cost[at] = (
-                s.branching.shortlist[at - 1],
-                s.branching.shortlist_cost[at - 1],
-            )
+        while at and cost < costs[at - 1]:
+            shortlist[at], costs[at] = shortlist[at - 1], costs[at - 1]
             at -= 1
-        s.branching.shortlist[at], s.branching.shortlist_cost[at] = lane, cost
-    s.work += 4 * s.network.cells
+        shortlist[at], costs[at] = lane, cost
+    s.work += 4 * network.cells
     return listed
 
 
-@kernel
+@entry
 def cheapest_cell(s: State) -> int:
     """The cell whose letters leave the least to do. -1 if none is open.
 
@@ -146,20 +172,26 @@ def cheapest_cell(s: State) -> int:
     product, so its square roots are summed here, and only for a shortlist.
     """
     listed = draw_up_shortlist(s)
-    if listed < 2 or s.branching.shortlist_cost[0] < WORTH_TALLYING:
-        return s.branching.shortlist[0] if listed else -1
-    best, least = s.branching.shortlist[0], math.inf
+    branching, tallies = s.branching, s.branching.tallies
+    if listed < 2 or not branching.tallies_letters:
+        return branching.shortlist[0] if listed else -1
+    best, least = branching.shortlist[0], math.inf
     for at in range(listed):
-        lane = s.branching.shortlist[at]
+        lane = branching.shortlist[at]
         if s.network.twin[lane] < 0:
+            break
+        site, other = s.network.site[lane], s.network.site[s.network.twin[lane]]
+        is_small = s.domains.size[site] * s.domains.size[other] < WORTH_TALLYING
+        if not at and (
+            is_small if s.tree.exhaustive else branching.shortlist_cost[0] < WORTH_TALLYING / 2
+        ):
             break
         tally_both(s, lane, 0.0, 1.0)
         subtrees = 0.0
         for letter in range(RADIX):
-            subtrees += math.sqrt(s.branching.tallies[letter] * s.branching.tallies[RADIX + letter])
-        site, other = s.network.site[lane], s.network.site[s.network.twin[lane]]
+            subtrees += math.sqrt(tallies[letter] * tallies[RADIX + letter])
         lanes = s.lexicon.lanes[s.network.group[site]] * s.lexicon.lanes[s.network.group[other]]
-        cost = subtrees * subtrees / (lanes * reach(s, site) * reach(s, other))
+        cost = subtrees * subtrees / (lanes * branching.reach[site] * branching.reach[other])
         if cost < least:
             best, least = lane, cost
     return int(best)

@@ -8,6 +8,7 @@ from crossword_cp.engine.domains.store import PLACED
 from crossword_cp.engine.domains.trail import undo
 from crossword_cp.engine.jit.kernels import inline
 from crossword_cp.engine.jit.parts import Part
+from crossword_cp.engine.network import Network
 from crossword_cp.engine.propagators.weights import decay_weights
 
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ class Restarts(Part):
     due: int  # at this number of failures
     gap: float
 
-    def __init__(self) -> None:
-        self.due = self.gap = FIRST_GAP
+    def __init__(self, network: Network) -> None:
+        self.gap, self.due = FIRST_GAP, FIRST_GAP if network.is_on("restarts") else 2**62
 
 
 @inline

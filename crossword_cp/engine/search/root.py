@@ -8,7 +8,7 @@ from crossword_cp.engine.alphabet import RADIX
 from crossword_cp.engine.domains.trail import undo
 from crossword_cp.engine.jit.kernels import entry
 from crossword_cp.engine.propagators.queue import clear_queue, enqueue, restrict
-from crossword_cp.engine.search.tree import PROPAGATING
+from crossword_cp.engine.search.tree import BRANCHING, PROPAGATING
 
 if TYPE_CHECKING:
     from crossword_cp.engine.state import State
@@ -47,5 +47,13 @@ def open_root(s: State) -> None:
 def rewind(s: State) -> None:
     clear_queue(s)
     undo(s, s.tree.base_trail_top, s.tree.base_domains_top)
-    s.tree.depth = 0
+    s.tree.depth = s.tree.floor = 0
     assume(s)
+
+
+@entry
+def reopen(s: State) -> None:
+    """Back to the node in the frame at the floor, to search another of its regions."""
+    tree = s.tree
+    undo(s, tree.trail_top[tree.floor - 1], tree.domains_top[tree.floor - 1])
+    tree.step = BRANCHING

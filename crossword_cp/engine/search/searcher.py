@@ -25,14 +25,16 @@ class Searcher:
     def _make_room(self) -> None:
         self.state.domains.make_room()
         self.state.trail.make_room()
+        self.state.log.flush()
+
+    def propagate(self) -> int:
+        self.state.budget = self.state.work + SLICE
+        return propagate(self.state)
 
     def settle_root(self, tick: Callable[[], None]) -> bool:
         """Propagate, and make the fixpoint the node to which `rewind` returns. False if dead."""
         s = self.state
-        while True:
-            s.budget = s.work + SLICE
-            if (outcome := propagate(s)) != PAUSED:
-                break
+        while (outcome := self.propagate()) == PAUSED:
             tick()
         s.tree.base_domains_top, s.tree.base_trail_top = s.domains.top, s.trail.top
         self._make_room()
@@ -48,6 +50,7 @@ class Searcher:
         self.state.budget = self.state.work + work
         while (outcome := search(self.state)) == OUT_OF_ROOM:
             self._make_room()
+
         return outcome
 
     def hurry(self) -> None:
@@ -72,32 +75,15 @@ class Searcher:
         """Try this fill's letters first."""
         self.state.branching.saved_phase[self.state.network.cell_lane] = np.uint32(1) << fill
 
-    def share_done(self) -> float:
+    def open_letters(self) -> U32:
+        """[cell]: those that are left at the present node."""
+        return np.asarray(self.state.domains.allowed[self.network.cell_lane])
+
+    def share_done(self, depth: int = 12) -> float:
         """How much of an exhaustive tree lies behind, were all branches of a node equally big."""
-        s = self.state
-        done, branch = 0.0, 1.0
-        for frame in range(min(s.tree.depth, 12)):
-            letters = s.tree.letters.item(frame).bit_count()
+        tree, done, branch = self.state.tree, 0.0, 1.0
+        for frame in range(min(tree.depth, depth)):
+            letters = tree.letters.item(frame).bit_count()
             branch /= letters
-            done += branch * max(0, letters - s.tree.untried.item(frame).bit_count() - 1)
+            done += branch * max(0, letters - tree.untried.item(frame).bit_count() - 1)
         return done
-
-    def give_away(self, masks: U32) -> tuple[U32, float] | None:
-        """Split off one untried letter nearest the root.
-
-        Given several, the taker would branch on another cell first, and its tree would grow.
-        `masks` is what this search assumed. Returns the same for the part given away, and its
-        share of this search's tree.
-        """
-        s = self.state
-        part, share = masks.copy(), 1.0
-        for frame in range(s.tree.depth):
-            cell = np.flatnonzero(s.network.cell_lane == s.tree.lane[frame])[0]
-            untried = s.tree.untried.item(frame)
-            share /= s.tree.letters.item(frame).bit_count()
-            if untried:
-                part[cell] = letter = untried & -untried
-                s.tree.untried[frame] = untried ^ letter
-                return part, share
-            part[cell] = s.tree.chosen[frame]
-        return None

@@ -1,68 +1,56 @@
-"""Large-neighbourhood search: keep most of a fill, and refill one patch as well as possible."""
+"""Simulated annealing, in which each move refills one small patch by branch and bound."""
 
-import random
+import itertools
+from collections.abc import Iterator
+from random import Random
 
 import numpy as np
 
-from crossword_cp.engine.jit.parts import I64, U8
 from crossword_cp.engine.outcomes import FOUND, PAUSED
-from crossword_cp.engine.search.searcher import SLICE, Searcher
+from crossword_cp.engine.search.searcher import Searcher
+from crossword_cp.engine.tasks.incumbent import NO_SCORE, Incumbent, patch_around
 
 MOVE_WORK = 1_000_000
+HEAT = 1.0
 COOLING_MOVES = 500  # after these, the search is heated again
 
 
-class Improver:
-    """Simulated annealing in which each move is a small branch and bound."""
+class Annealer:
+    def __init__(self, searcher: Searcher, seed: int) -> None:
+        self.searcher, self.network, self.chance = searcher, searcher.network, Random(seed)
+        letters = searcher.open_letters()
+        self.centres = np.flatnonzero(letters & (letters - 1))
+        self.places = np.repeat(self.network.positions, self.network.lexicon.digits, 0)
+        self.patch = min(25.0, len(self.places))  # in cells; grows while patches are solved in time
 
-    def __init__(self, searcher: Searcher, seed: int, fill: U8, score: int) -> None:
-        self.searcher, self.network = searcher, searcher.network
-        self.random = random.Random(seed)
-        self.fill = self.best_fill = fill
-        self.score = self.best_score = score
-        s = searcher.state
-        self.centres = np.argwhere(
-            s.domains.allowed[s.network.cell_lane] & (s.domains.allowed[s.network.cell_lane] - 1)
-        )[:, 0]
-        self.places = np.repeat(self.network.positions, self.network.lexicon.alphabet.digits, 0)
-        self.spread = self.network.lexicon.spread
-        self.patch = min(
-            25.0, float(s.network.cells)
-        )  # in cells; grows while patches are solved in time
-        self.moves = 0
+    @property
+    def work(self) -> int:
+        return self.searcher.state.work
 
-    def run(self) -> int:
-        until = self.searcher.state.work + SLICE
-        while len(self.centres) and self.searcher.state.work < until:
-            self._move()
-        return PAUSED
+    def improve(self, best: Incumbent) -> Iterator[None]:
+        """For ever, with pauses."""
+        current, record = Incumbent(), NO_SCORE
+        for move in itertools.count():
+            if best.score > record:  # another method has got further
+                current = Incumbent(best.fill, best.score)
+            heat = HEAT * self.network.lexicon.spread * (1 - move % COOLING_MOVES / COOLING_MOVES)
+            self._move(current, current.score - int(heat * self.chance.expovariate(1)))
+            best.offer(current.fill, current.score)
+            record = best.score
+            yield
 
-    def _move(self) -> None:
-        s, chance = self.searcher.state, self.random
-        centre = chance.choice(self.centres)
-        masks = np.uint32(1) << self.fill
-        patch = self._patch_around(centre)
+    def _move(self, current: Incumbent, target: int) -> None:
+        s, chance = self.searcher.state, self.chance
+        centre, masks = chance.choice(self.centres), np.uint32(1) << current.fill
+        size = max(1, int(self.patch * chance.uniform(0.6, 1.4)))
+        patch = patch_around(self.places, centre, size, chance)
         masks[patch] = self.network.givens[patch]
-        masks[centre] &= ~(np.uint32(1) << self.fill[centre])  # or the same fill would come back
+        masks[centre] &= ~(np.uint32(1) << current.fill[centre])  # or the same fill would come back
         self.searcher.rewind(masks)
-        self.moves += 1
-        heat = self.spread * (1 - self.moves % COOLING_MOVES / COOLING_MOVES)
-        s.bound.target = self.score - int(heat * chance.expovariate(1))
-        until = s.work + MOVE_WORK
+        s.bound.target, until = target, s.work + MOVE_WORK
         while (outcome := self.searcher.run(until - s.work)) == FOUND:
-            self.fill, self.score = self.searcher.take_fills()[0], s.bound.ceiling
-            s.bound.target = self.score + 1
-            if self.score > self.best_score:
-                self.best_fill, self.best_score = self.fill, self.score
-        self.patch = min(
-            max(self.patch * (0.99 if outcome == PAUSED else 1.02), 4.0), s.network.cells
-        )
+            current.fill, current.score = self.searcher.take_fills()[0], s.bound.ceiling
+            s.bound.target = current.score + 1
+        self.patch *= 0.99 if outcome == PAUSED else 1.02
+        self.patch = min(max(self.patch, 4.0), len(self.places))
         s.work += 50_000  # for the Python above
-
-    def _patch_around(self, centre: int) -> I64:
-        """The cells nearest the centre, in an ellipse of random proportions."""
-        stretch = 2 ** self.random.uniform(-1.5, 1.5)
-        offset = self.places - self.places[centre]
-        distance = offset**2 @ np.array([stretch, 1 / stretch])
-        size = max(1, int(self.patch * self.random.uniform(0.6, 1.4)))
-        return np.argsort(distance, kind="stable")[:size]

@@ -7,6 +7,7 @@ from crossword_cp.engine.network import Network
 from crossword_cp.engine.outcomes import EXHAUSTED, FOUND
 from crossword_cp.engine.search.searcher import SLICE, Searcher
 from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool, usable_threads
+from crossword_cp.engine.tasks.proving import write_proof
 from crossword_cp.model.run import Run
 
 HEAD_START = 20 * SLICE  # most fills are found before the prover is even made
@@ -50,6 +51,7 @@ def first_fill(network: Network, run: Run) -> U8 | None:
             if outcome == FOUND:
                 return racer.last.take_fills()
             if outcome == EXHAUSTED:
+                write_proof(racer.last, run)
                 return None
             run.tick()
             threads.start(racer, racer.run)

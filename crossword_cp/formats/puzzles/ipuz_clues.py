@@ -91,7 +91,9 @@ def _are_whole_runs(cells: Any, origin: int, runs: set[tuple[Cell, ...]]) -> boo
         left = tuple((int(x) - origin, int(y) - origin) for x, y in cells)
     except (TypeError, ValueError, OverflowError):
         return False
-    while size := next((n for n in range(min(len(left), MAX_SIDE), 1, -1) if left[:n] in runs), 0):
+    ends = {run[at:]: run for run in runs for at in range(len(run) - 1)}
+    # Some programs give a clue only the end of a run, where its number stands.
+    while size := next((n for n in range(min(len(left), MAX_SIDE), 1, -1) if left[:n] in ends), 0):
         left = left[size:]
     return not left
 

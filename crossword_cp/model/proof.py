@@ -1,0 +1,36 @@
+"""The steps of a proof, as a backend gives them. docs/proofs.md describes the format."""
+
+from collections.abc import Callable
+
+from crossword_cp.model.grid import Cell
+
+HEADER = "crossword-cp proof 1"
+
+
+class Proof:
+    """A tree in preorder. Letters are written as their code points, so any character will do."""
+
+    def __init__(self, write: Callable[[bytes], object]) -> None:
+        self.write = write
+
+    @staticmethod
+    def split_line(cell: Cell, letters: str) -> bytes:
+        return (
+            f"split {cell[0] + 1} {cell[1] + 1} {' '.join(map(str, map(ord, letters)))}\n".encode()
+        )
+
+    def split(self, cell: Cell, letters: str) -> None:
+        """Two subtrees follow: the cell has one of these letters, and it has none of them."""
+        self.write(self.split_line(cell, letters))
+
+    def dead_end(self) -> None:
+        self.write(b"dead\n")
+
+    def shortage(self) -> None:
+        self.write(b"shortage\n")
+
+    def bound(self) -> None:
+        self.write(b"bound\n")
+
+    def fill(self) -> None:
+        self.write(b"fill\n")
