@@ -9,7 +9,8 @@ from crossword_cp.backends.zinc import ZincBackend, printed_by
 from crossword_cp.encodings.flatzinc import flatzinc_lines
 from crossword_cp.encodings.table_model import TableModel
 
-RESTARTS = ["-restart", "luby", "-restart-scale", "100", "-nogoods", "true", "-decay", "0.99"]
+# Without `-nogoods`, with which Gecode 6.2 restarts for ever on some puzzles that have no fill.
+RESTARTS = ["-restart", "luby", "-restart-scale", "100", "-decay", "0.99"]
 # No optimum of a larger grid is ever proved, so there Gecode's own neighbourhood search is used.
 MOST_CELLS_PROVED = 100
 CELLS_RELAXED = 0.45
@@ -36,9 +37,11 @@ class Gecode(ZincBackend):
         )
         lines = flatzinc_lines(model, kept_percent=round(100 * (1 - CELLS_RELAXED)) * is_large)
         (folder / "model.fzn").write_text("\n".join(lines))
-        is_single = run.task == "first" or (run.task == "best" and not model.objective)
+
         # With restarts, a list would have fills twice.
-        flags = ["-a"] * (not is_single) + RESTARTS * (run.task in ("first", "best"))
+        flags = ["-a"] * (run.task != "first") + RESTARTS * (
+            run.task == "first" or (run.task == "best" and is_large)
+        )
         return [
             "fzn-gecode",
             "-s",

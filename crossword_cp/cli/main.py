@@ -1,5 +1,6 @@
 """The entry point, which turns every outcome into one of the documented exit codes."""
 
+import gc
 import os
 import signal
 import sys
@@ -83,6 +84,7 @@ def run(arguments: list[str]) -> int:
 def main() -> NoReturn:
     # NumPy's linear algebra is never used, and starting its threads takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # most objects come from imports, and stay
     console.configure()
     sys.set_int_max_str_digits(0)  # a count may have thousands of digits
     # Schedulers stop jobs with SIGTERM, so that keeps all that Ctrl-C keeps.
@@ -92,7 +94,9 @@ def main() -> NoReturn:
     if "_CROSSWORD_CP_COMPLETE" in os.environ:
         program.main(prog_name="crossword-cp")
     try:
-        sys.exit(run(sys.argv[1:]))
+        code = run(sys.argv[1:])
+        gc.freeze()  # or Python would look through them all once more on its way out
+        sys.exit(code)
     except Exception:
         sys.excepthook(*sys.exc_info())
         sys.exit(exit_codes.WRONG)  # Python's own 1 would claim that there is no fill

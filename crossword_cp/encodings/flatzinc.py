@@ -18,7 +18,7 @@ def flatzinc_lines(model: TableModel, *, kept_percent: int = 0) -> Iterator[str]
     for flag in unequal.values():
         yield f"var bool: {flag} :: var_is_introduced :: is_defined_var;"
     least, most = (sum(model.domains[v][end] for v in model.objective) for end in (0, -1))
-    yield f"var {least}..{most}: score;"
+    yield f"var {least}..{most + 1}: score;"  # Gecode mistakes a constant objective
     shape = f"1..{len(model.cells)}"
     yield f"array [{shape}] of var int: x :: output_array([{shape}]) = [{cells}];"
     for number, extension in enumerate(model.extensions):

@@ -8,6 +8,7 @@ from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.letters import SPELLING, Spelling, spelled
 from crossword_cp.formats.puzzles.document import Document
 from crossword_cp.formats.puzzles.readers import read_document
+from crossword_cp.formats.words.cached import Dictionary, cached
 from crossword_cp.formats.words.dictionary import (
     LeftOut,
     read_lists,
@@ -97,13 +98,18 @@ class Loader:
 
     def _dictionary(self, inputs: Inputs) -> tuple[Words, LeftOut, list[str]]:
         key = replace(inputs, format=None, clear=False, own_words=False, allow_reuse=False)
+        key = replace(key, letter_values=None, max_shared_substring=None)
         if key not in self._recent:
-            notes: list[str] = []
             sources = [builtin.locate_words(name) for name in inputs.words or ["english"]]
-            entries = read_lists(sources, inputs.encoding, notes.append)
-            name = ", ".join(inputs.words) or "the built-in dictionary"
+
+            def read() -> Dictionary:
+                notes: list[str] = []
+                entries = read_lists(sources, inputs.encoding, notes.append)
+                name = ", ".join(inputs.words) or "the built-in dictionary"
+                return *to_words(entries, name, inputs, notes.append), notes
+
             self._recent = dict(list(self._recent.items())[-3:])
-            self._recent[key] = *to_words(entries, name, inputs, notes.append), notes
+            self._recent[key] = cached([*sources, *inputs.exclude, *inputs.override], key, read)
         return self._recent[key]
 
 

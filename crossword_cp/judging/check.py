@@ -47,12 +47,12 @@ class Checker:
         placed: Counter[str] = Counter()
         for across, line, start, end in self._entries:
             word = lines[across][line][start:end]
-            if word not in words.scores:
+            if (points := words.score_of(word)) is None:
                 raise WrongAnswerError(
                     f"{word} ({_place((across, line, start, end))}) is not in the word list"
                 )
             placed[word] += 1
-            total += words.scores[word]
+            total += points
         if not self.puzzle.allow_reuse and len(placed) < len(self._entries):
             for word, times in placed.items():
                 if times > words.copies(word):

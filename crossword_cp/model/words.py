@@ -1,11 +1,14 @@
 """Word lists."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 DEFAULT_SCORE = 50
+SEARCHES_BEFORE_INDEXING = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +62,13 @@ class Words:
         return {word: copies for word, copies in Counter(self.listed).items() if copies > 1}
 
     def copies(self, word: str) -> int:
-        return self.repeats.get(word, 1) if word in self.scores else 0
+        return 0 if self.score_of(word) is None else self.repeats.get(word, 1)
+
+    def score_of(self, word: str) -> int | None:
+        return self.scores.get(word)
+
+    def plus(self, new: Sequence[str]) -> "Words":
+        return Words((*self.listed, *new), {**self.scores, **dict.fromkeys(new, DEFAULT_SCORE)})
 
     @cached_property
     def tables(self) -> Mapping[int, Table]:
@@ -74,3 +83,44 @@ class Words:
             repeated = listed if len(listed) > len(words) else ()
             tables[length] = Table(length, "".join(words), scores, repeated)
         return tables
+
+
+class PackedWords(Words):
+    """Distinct words, kept as tables. A string is made for each only if somebody asks for that."""
+
+    def __init__(self, tables: Mapping[int, Table], lengths: Sequence[int]) -> None:
+        """`lengths` are those of the words in list order."""
+        vars(self).update(tables=tables, lengths=lengths, repeats={}, searches=itertools.count())
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("listed", "scores"):
+            raise AttributeError(name)
+        rows = {size: zip(t.words, t.scores, strict=True) for size, t in self.tables.items()}
+        scores = dict(map(next, map(rows.__getitem__, self.lengths)))
+        vars(self).update(listed=tuple(scores), scores=scores)
+        return vars(self)[name]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Words) and (self.listed, self.scores) == (
+            other.listed,
+            other.scores,
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Words, (self.listed, self.scores)
+
+    def score_of(self, word: str) -> int | None:
+        if next(self.searches) > SEARCHES_BEFORE_INDEXING:
+            return self.scores.get(word)
+        table, at = self.tables.get(len(word)), -1
+        while table and (at := table.text.find(word, at + 1)) >= 0:
+            if at % len(word) == 0:
+                return table.scores[at // len(word)]
+        return None
+
+    def plus(self, new: Sequence[str]) -> Words:
+        tables = dict(self.tables)
+        for word in new:
+            old = tables.get(len(word)) or Table(len(word), "", [])
+            tables[len(word)] = Table(len(word), old.text + word, [*old.scores, DEFAULT_SCORE])
+        return PackedWords(tables, [*self.lengths, *map(len, new)])

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent.parent
+_PACKAGE = Path(__file__).resolve().parent.parent  # importlib.resources would slow every start
 DICTIONARY = _PACKAGE / "data" / "english.dict.gz"
 DICTIONARY_NAME = "english"
 

@@ -124,7 +124,8 @@ class _Execution(Run):
         if is_news:
             self.kept, self.score = fill, score
             self.improvements.append([round(self.elapsed() - self.handling, 6), score])
-            self._report()
+            if task != "first":
+                self._report()
         if task == "all" or (task == "best" and is_news):
             try:
                 self.listener.on_fill(fill, score)

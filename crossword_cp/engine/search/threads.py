@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from queue import SimpleQueue
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from crossword_cp.engine.search.searcher import Searcher
 from crossword_cp.model.run import Run
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 Member = TypeVar("Member")
 
 
 class Threads(Generic[Member]):
-    def __init__(self, pool: ThreadPoolExecutor | None) -> None:
+    def __init__(self, pool: "ThreadPoolExecutor | None") -> None:
         self._pool = pool
         self._finished: SimpleQueue[tuple[Member, Callable[[], int]]] = SimpleQueue()
         self.busy = 0
@@ -34,10 +36,12 @@ class Threads(Generic[Member]):
 
 
 @contextmanager
-def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor | None]:
+def thread_pool(threads: int) -> Iterator["ThreadPoolExecutor | None"]:
     if threads == 1:
         yield None
     else:
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(threads) as pool:
             yield pool
 

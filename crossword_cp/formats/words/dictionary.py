@@ -1,6 +1,6 @@
 """From word-list files to the words of a puzzle: merging, filtering and theme entries."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import compress
 from random import Random
@@ -17,8 +17,16 @@ from crossword_cp.plumbing.wording import counted
 
 
 class LeftOut(NamedTuple):
-    scores: Mapping[str, int]  # of all the words, before any filter
-    banned: Collection[str]
+    """Each is one text, which is quick to store and seldom searched."""
+
+    filtered: str  # `WORD;SCORE` between line ends
+    banned: str
+
+    def why(self, word: str) -> str | None:
+        if f"\n{word}\n" in self.banned:
+            return "is banned by --exclude"
+        score = self.filtered.partition(f"\n{word};")[2].partition("\n")[0]
+        return f"is listed with the score {score} and was filtered out" if score else None
 
 
 def read_lists(
@@ -64,11 +72,11 @@ def to_words(entries: Entries, name: str, inputs: Inputs, note: Note) -> tuple[W
         changes["added by --override"] += len(added)
         listed = [*listed, *added]
         scores |= own
-    left_out = LeftOut(dict(scores), set(lists(inputs.exclude).words))
+    before, banned = dict(scores), lists(inputs.exclude).words
     if inputs.min_score is not None:
         scores = dict(compress(scores.items(), map(inputs.min_score.__le__, scores.values())))
-        changes[f"scored below {inputs.min_score}"] = len(left_out.scores) - len(scores)
-    changes["excluded"] = sum(scores.pop(word, None) is not None for word in left_out.banned)
+        changes[f"scored below {inputs.min_score}"] = len(before) - len(scores)
+    changes["excluded"] = sum(scores.pop(word, None) is not None for word in banned)
     if inputs.sample is not None and inputs.sample > len(scores):
         note(f"{name}: a sample of {inputs.sample:,} is more than there are words")
     elif inputs.sample is not None:
@@ -82,7 +90,9 @@ def to_words(entries: Entries, name: str, inputs: Inputs, note: Note) -> tuple[W
     )
     if done := [f"{count:,} {what}" for what, count in changes.items() if count]:
         note(f"{name}: {counted(len(words.listed), 'word')}; {', '.join(done)}")
-    return words, left_out
+    lost = before.keys() - scores.keys() if len(scores) < len(before) else ()
+    filtered = "".join(f"\n{word};{before[word]}" for word in lost)
+    return words, LeftOut(filtered, "\n".join(["", *banned, ""]))
 
 
 def _highest_scores(entries: Entries) -> dict[str, int]:
@@ -96,17 +106,12 @@ def _highest_scores(entries: Entries) -> dict[str, int]:
 
 def with_theme_entries(words: Words, left_out: LeftOut, given: list[str], note: Note) -> Words:
     """A dictionary, with each fully given site's entry in it."""
-    absent = list(dict.fromkeys(entry for entry in given if entry not in words.scores))
+    absent = list(dict.fromkeys(entry for entry in given if not words.copies(entry)))
     if given:
         shown = ", ".join(absent[:8]) + (f" and {len(absent) - 8} more" if len(absent) > 8 else "")
         added = f"added at score {DEFAULT_SCORE}: {shown}" if absent else "all among the words"
         note(f"{counted(len(given), 'theme entry', 'theme entries')}; {added}")
     for entry in absent:
-        if entry in left_out.banned:
-            note(f"warning: {entry} is banned by --exclude, but stays, since the grid gives it")
-        elif entry in left_out.scores:
-            why = f"is listed with the score {left_out.scores[entry]} and was filtered out"
+        if why := left_out.why(entry):
             note(f"warning: {entry} {why}, but stays, since the grid gives it")
-    if not absent:
-        return words
-    return Words((*words.listed, *absent), {**words.scores, **dict.fromkeys(absent, DEFAULT_SCORE)})
+    return words.plus(absent) if absent else words

@@ -51,6 +51,10 @@ def work(
         os.close(descriptor)
     relay = _Relay(connection)
     backend = backend or load_backend(spec, relay.on_note)
+    if spec.kind == "built-in":
+        # A fork faults in each page on its first use, which would be most of a small run's time.
+        rehearsal = Puzzle.of(["..", ".."], ["AB", "CD", "AC", "BD"])
+        execute(spec, backend, rehearsal, Request(job[1].task, time_limit=1), Listener())
     while True:
         # So that the same seed gives the same fill, whichever global generator a solver uses.
         random.seed(job[1].seed)

@@ -80,7 +80,7 @@ class Worker:
         self, puzzle: Puzzle, request: Request, listener: Listener, *, fresh: bool = True
     ) -> Result:
         """One run, in a process of its own unless `fresh` is off."""
-        if self._process is not None:
+        if self._process is not None and fresh:
             with contextlib.suppress(_WorkerLostError):
                 self._ask(None, listener)  # one that was killed while idle is no backend's fault
         self.start(listener)
