@@ -2,218 +2,198 @@
 
     python benchmarks/figures.py DATA OUT [FIGURE]...
 
-DATA holds `grids/15.01.txt` and so on, `words/scowl.dict` and `words/stwl.dict`. The result folders
-go under OUT, and are resumed. Orca, Ingrid and Qxw must be installed, and nothing else running.
+DATA holds the public data. The result folders go under OUT, and are resumed. Orca, Ingrid, Qxw and
+Wombat must be on the PATH. The figures that set this release beside an older one need BEFORE in the
+environment, as the folder of that one's checkout.
 """
 
 import json
+import os
+import re
 import subprocess
 import sys
 import time
-from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from random import Random
-from statistics import geometric_mean, mean
-from string import ascii_uppercase
+from statistics import geometric_mean, mean, median
 from typing import Any
 
-from crossword_cp import load
-from crossword_cp.backends.external.definitions import peer_programs
-from crossword_cp.backends.external.program_io import GRID_WRITERS
-from crossword_cp.bench.records import Record, read_folder
-from crossword_cp.bench.report.statistics import Clock
-from crossword_cp.bench.report.summary import Report
-from crossword_cp.model.problem import Problem
-from crossword_cp.model.result import total_seconds
-from crossword_cp.plumbing.tables import render_table
+from crossword_cp import bench
+from crossword_cp.benchmarking.records import Record, read_folder
 
 DATA, OUT = (Path(name).absolute() for name in sys.argv[1:3])
 COMMAND = [sys.executable, "-m", "crossword_cp"]
-STWL, SCOWL = (str(DATA / "words" / name) for name in ("stwl.dict", "scowl.dict"))
-LISTS: dict[str, dict[str, Any]] = {
-    "stwl50": {"words": STWL, "min_score": 50},
-    "scowl55": {"words": SCOWL, "min_score": 45},
-    "scowl35": {"words": SCOWL, "min_score": 65},
+STWL = DATA / "words" / "stwl.dict"
+# None of these was used for tuning: rows, and the least score of a word.
+COUNTED = {
+    "notched-6x6": ("##.... #..... ...... ...... .....# ....##", 80),
+    "open-4x7": ("....... ....... ....... .......", 65),
+    "ring-6x6": ("...... ...... ..#... ...#.. ...... ......", 80),
+    "given-6x6": ("...... .A.... ...... ...... ....E. ......", 45),
+    "given-5x7": ("P...... ....... ....... ....... ......S", 45),
+    "given-r-6x6": ("...... ...... ..R... ...... ...... ......", 45),
 }
-OPEN = [f"open-{size}" for size in ("4x4", "5x5", "5x6", "6x6", "7x7")]
-IRREGULAR = ["corners-6x6", "steps-7x7", "givens-5x5", "givens-7x7"]
 
 
-def grids(*patterns: str) -> list[str]:
-    return [str(path) for name in patterns for path in sorted(DATA.glob(f"grids/{name}.txt"))]
+def grid(name: str) -> str:
+    return str(DATA / "grids" / f"{name}.txt")
 
 
-def run(*arguments: object) -> str:
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
-    if done.returncode == 2:
+def run(*arguments: object, folder: str | None = None) -> tuple[Any, float]:
+    """A command's JSON, and its seconds from start to end. Python imports from the folder first."""
+    started = time.perf_counter()
+    command = [*COMMAND, *map(str, arguments), "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=folder or OUT)
+    if done.returncode in (2, 4):
         raise SystemExit(done.stdout + done.stderr)
-    return done.stdout
+    return json.loads(done.stdout), time.perf_counter() - started
 
 
-def bench(name: str, puzzles: list[str], **keys: Any) -> list[Record]:
-    lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
-    suite = OUT / f"{name}.toml"
-    suite.write_text("\n".join([*lines, "[[instance]]", f"puzzle = {json.dumps(puzzles)}"]))
-    run("bench", suite, "--out", OUT / name)
+def seconds(result: dict[str, Any]) -> float:
+    return float(sum(result["seconds"].values()))
+
+
+def records(name: str, instances: list[dict[str, Any]], **keys: Any) -> list[Record]:
+    def lines(table: dict[str, Any]) -> list[str]:
+        return [f"{key} = {json.dumps(value, default=str)}" for key, value in table.items()]
+
+    blocks = [line for instance in instances for line in ["[[instance]]", *lines(instance)]]
+    (OUT / f"{name}.toml").write_text("\n".join([*lines(keys), *blocks]))
+    if bench(OUT / f"{name}.toml", OUT / name).agree is False:
+        print("DISAGREEMENT")
     return read_folder(OUT / name).records
 
 
-def show(name: str, clock: Clock = "search", *, by_instance: bool = False) -> None:
-    report = Report(read_folder(OUT / name), clock, "native")
-    for item in report.disagreements:
-        print(f"DISAGREEMENT on {item.instance}: {item.message:.80}")
-    print(report.headline, render_table(report.ranking_table(), "markdown"), sep="\n")
-    if by_instance:
-        print(render_table(report.instance_table(), "markdown"))
-
-
 def counts() -> None:
-    for name, puzzles in (("open", OPEN), ("irregular", IRREGULAR)):
-        keys = {"backends": ["native", "orca"], "task": "count", "time_limit": 120, "repeats": 2}
-        bench(name, puzzles, min_score=65, **keys)
-        show(name, by_instance=True)
+    instances = []
+    for name, (rows, least) in COUNTED.items():
+        (OUT / f"{name}.txt").write_text(rows.replace(" ", "\n"))
+        instances.append({"puzzle": f"{name}.txt", "min_score": least})
+    backends = ["native,symmetry=off", "orca"]
+    runs = records("counts", instances, backends=backends, task="count", time_limit=120)
+    times = {(r.instance, r.backend): seconds(r.result.to_json()) for r in runs}
+    ratios = [times[n, "orca"] / ours for (n, backend), ours in times.items() if backend != "orca"]
+    print(*((r.instance, r.backend, r.result.count, times[r.key[:2]]) for r in runs), sep="\n")
+    print(f"Orca takes {geometric_mean(ratios):.1f} times as long; {min(ratios):.1f} at the least")
 
 
-def first_fills() -> None:
-    twenty = grids("15.*", "19.0[1-3]", "21.0[1-5]", "23.0[23]")
-    for name in ("stwl50", "scowl55"):
-        bench(name, twenty, backends=["native", "ingrid"], time_limit=10, repeats=2, **LISTS[name])
-        show(name)
-
-
-def decided() -> None:
-    for name, words in LISTS.items():
-        keys = {"backends": ["native"], "time_limit": 10, "repeats": 3, **words}
-        runs = bench(f"forty-{name}", grids("15.*", "19.*", "2[13].*"), **keys)
-        left = [(Path(r.instance.split()[0]).stem, r.seed) for r in runs if not r.is_decided]
-        print(name, "decided by seed", Counter(r.seed for r in runs if r.is_decided), "not", left)
-
-
-def scores() -> None:
-    for words in (STWL, SCOWL):
-        keys = {"backends": ["native", "ingrid"], "time_limit": 30, "words": words}
-        runs = bench(f"scores-{Path(words).stem}", grids("15.*"), **keys)
-        sites = {path: len(load(path).sites) for path in grids("15.*")}
-        for backend in ("native", "ingrid"):
-            found = [(r.instance.split()[0], r.result.score) for r in runs if r.backend == backend]
-            means = [score / sites[path] for path, score in found if score]
-            print(Path(words).name, backend, f"{mean(means):.1f} over {len(means)} fills")
+def orcas_grid() -> None:
+    instance = {"puzzle": DATA / "formats" / "bench_15x15.grid", "words": STWL, "min_score": 30}
+    keys = {"backends": ["native,symmetry=off", "orca"], "task": "count", "time_limit": 300}
+    for record in records("orcas-grid", [instance], **keys):
+        print(record.backend, record.result.status, record.result.count, record.result.seconds)
 
 
 def whole_command() -> None:
-    plain, deck = OUT / "plain.txt", OUT / "deck.txt"
-    plain.write_text("\n".join(load("open-3x3", words=STWL).words.listed))
-    peers, times = peer_programs(), dict[str, list[float]]()
-    for grid in grids("15.0[1-5]"):
-        deck.write_text(GRID_WRITERS["qxw"](Problem.of(load(grid))))
-        commands = {
-            "solve": [*COMMAND, "solve", grid, "--words", STWL],
-            "ingrid": peers["ingrid"].arguments(peers["ingrid"].command, grid=grid, words=STWL),
-            "qxw": peers["qxw"].arguments(peers["qxw"].command, grid=str(deck), words=str(plain)),
-        }
-        for name, command in commands.items():
-            started = time.perf_counter()
-            subprocess.run(command or [name], capture_output=True, check=True)
-            times.setdefault(name, []).append(time.perf_counter() - started)
-    print({name: round(geometric_mean(seconds), 2) for name, seconds in times.items()})
+    times: dict[str, list[tuple[float, ...]]] = {"now": [], "before": [], "ingrid": []}
+    for name in ["15.01", *["15.01", "15.02", "15.03", "15.04", "15.05"] * 2]:
+        for side, folder in (("now", None), ("before", os.environ["BEFORE"])):
+            result, waited = run("solve", grid(name), "--words", STWL, folder=folder)
+            times[side].append((waited, *result["seconds"].values()))
+        started = time.perf_counter()
+        ingrid = ["ingrid_core", grid(name), "--wordlist", str(STWL), "--min-score", "0"]
+        if len(times["ingrid"]) < 6:
+            subprocess.run(ingrid, capture_output=True, check=True)
+            times["ingrid"].append((time.perf_counter() - started,))
+    for side, rows in times.items():  # the first run fills the caches
+        print(side, [round(median(column), 3) for column in zip(*rows[1:], strict=True)])
 
 
-def threads() -> None:
-    def seconds(puzzle: str, threads: int = 1) -> float:
-        output = run("solve", puzzle, "--count", "--min-score", 65, "--threads", threads, "--json")
-        return float(json.loads(output)["seconds"]["search"])
+def rivals_before() -> None:
+    grids = [[grid(f"15.{n:02}"), "--min-score", "45"] for n in range(1, 11)]
+    fill_ins = [[f"hard-{name}"] for name in ("decoys", "dense-fives", "dense-fours")]
+    fill_ins += [["hard-fives"], ["hard-fours"], ["hard-threes"], ["no-fill-supply"]]
+    for backend, puzzles in (("cpsat", grids), ("cpsat", fill_ins), ("constraint", grids)):
+        pairs = [
+            [
+                min(
+                    8,
+                    seconds(run("solve", *p, "--backend", backend, "--time-limit", 8, folder=f)[0]),
+                )
+                for f in (os.environ["BEFORE"], None)
+            ]
+            for p in puzzles
+        ]
+        ratio = geometric_mean(before / now for before, now in pairs)
+        print(backend, f"{ratio:.1f} times as fast", [[round(s, 2) for s in p] for p in pairs])
 
-    gains, ceilings = [], []
-    with ThreadPoolExecutor(2) as pool:
-        for puzzle in ["steps-7x7", "open-6x6", "corners-6x6"] * 10:
-            alone = seconds(puzzle)
-            gains.append(alone / seconds(puzzle, 2))
-            ceilings.append(2 * alone / mean(pool.map(seconds, [puzzle] * 2)))
-    print(f"two threads: {geometric_mean(gains):.2f}, from {min(gains):.2f} to {max(gains):.2f}")
-    print(f"two separate processes: {geometric_mean(ceilings):.2f}")
+
+def _by_time(record: Record, limit: float) -> float:
+    return max((score for at, score in record.result.improvements or () if at <= limit), default=0)
 
 
-def against_cpsat() -> None:
-    for grid in grids("15.0[12]"):
-        flags = ["--words", SCOWL, "--min-score", 45, "--backend", "native", "--backend", "cpsat"]
-        print(run("compare", grid, *flags))
+def romanian() -> None:
+    instances = [{"puzzle": DATA / "romanian" / "inst-2013-*.pzl"}]
+    runs = records("2013", instances, backends=["native"], task="best", time_limit=60)
+    for limit in (10, 60):
+        scores = [_by_time(record, limit) for record in runs]
+        print(limit, "s:", scores, f"mean {mean(scores):.1f}")
+    print("bounds:", [record.result.bound for record in runs])
+
+
+def wombat() -> None:
+    """With the settings of its README, under which it stops at its first fill."""
+    flags = "-v 0 -ntw3456 20 20 20 20 -mnw 100 -s 1 -mts 150 -t 60 -start_slot -1 -search 5"
+    for name in ["dictionary.txt", "them-dic-13.txt"]:
+        (OUT / name).write_bytes((DATA / "romanian" / name).read_bytes())
+    for number in range(12):
+        puzzle = DATA / "romanian" / f"inst-2013-{number}.pzl"
+        command = ["timeout", "65", "wombat", *flags.split(), "-heur", "13", "-weight", ".5"]
+        done = subprocess.run([*command, "-i", puzzle], capture_output=True, text=True, cwd=OUT)
+        (OUT / f"wombat-{number}.txt").write_text(done.stdout)
+        print(number, re.findall(r"(?i)solution.*score.*", done.stdout)[-1:], flush=True)
 
 
 def best() -> None:
-    for backend, limit in (("native", 10), ("cpsat", 60)):
-        keys = {"backends": [backend], "task": "best", "time_limit": limit, **LISTS["scowl55"]}
-        runs = bench(f"best-{backend}", grids("15.0[125]"), **keys)
-        print(backend, [(r.result.score, r.result.bound) for r in runs])
+    years = [{"puzzle": DATA / "romanian" / f"inst-{y}-[0-3].pzl"} for y in (2007, 2008, 2011)]
+    american = [{"puzzle": grid("15.0[125]"), "min_score": 45}]
+    large = [{"puzzle": DATA / "challenge" / "grid-19.05*"}]
+    keys = {"task": "best", "backends": ["native"], "time_limit": 10}
+    for name, instances, more in (
+        ("years", years, {}),
+        ("american", american, {}),
+        ("large", large, {"repeats": 3}),
+        (
+            "cpsat-best",
+            [{"puzzle": grid("15.0[15]"), "min_score": 45}],
+            {"backends": ["cpsat"], "time_limit": 15},
+        ),
+    ):
+        runs = records(name, instances, **keys | more)  # type: ignore[operator]
+        print(name, [(r.result.score, r.result.bound) for r in runs], flush=True)
 
 
-def fill_ins() -> None:
-    for length in (4, 5, 6):
-        for seed in range(4):
-            target = OUT / f"fill-in-{length}-{seed}.dat"
-            run(
-                "generate",
-                "fill-in",
-                "--size",
-                25,
-                "--length",
-                length,
-                "--seed",
-                seed,
-                "-o",
-                target,
-            )
-    bench("fill-ins", ["fill-in-*.dat"], backends=["native", "cpsat"], time_limit=10)
-    show("fill-ins", "total", by_instance=True)
+def hard() -> None:
+    instances: list[dict[str, Any]] = [
+        {"puzzle": [grid("21.10"), grid("15.06"), grid("23.06")], "min_score": 65},
+        {"puzzle": grid("23.10"), "min_score": 45},
+        {"puzzle": [Path(__file__).absolute().parent.parent / "tests" / "fours-3.dat"]},
+        {"puzzle": DATA / "xcsp3" / "*vg-10-11*"},
+    ]
+    for record in records("hard", instances, backends=["native"], time_limit=60):
+        print(record.instance[-40:], record.result.status, record.result.seconds)
 
 
-def _whole_solve(*arguments: object) -> str:
-    """In a process of its own, whose peak is then that of the command alone."""
-    probe = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True, "
-        "check=True); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)"
-    )
-    started = time.perf_counter()
-    peak = subprocess.check_output(
-        [sys.executable, "-c", probe, *COMMAND, "solve", *map(str, arguments)]
-    )
-    return f"{time.perf_counter() - started:.2f} s, {int(peak)} MB"
-
-
-def memory() -> None:
-    print("23.02 with stwl.dict:", _whole_solve(*grids("23.02"), "--words", STWL))
-    chance, path = Random(0), OUT / "made-up.txt"
-    characters = [chr(0x4E00 + number) for number in range(5_000)]
-    zipf = [1 / (rank + 20) for rank in range(5_000)]
-    words = ["".join(chance.choices(characters, zipf, k=4)) for _ in range(28_750)]
-    words += ["".join(characters[at : at + 4]) for at in range(0, 5_000, 4)]
-    path.write_text("\n".join(words), "utf-8")
-    print("30,000 words, 5,000 characters:", _whole_solve("idioms", "--words", path))
-    for size in (300_000, 3_000_000):
-        made_up = (
-            "".join(chance.choices(ascii_uppercase, k=chance.randint(3, 15))) for _ in range(size)
+def proofs() -> None:
+    small = [[name, "--min-score", "90"] for name in ("open-4x4", "corners-6x6")]
+    large = [[n, "--min-score", "65"] for n in ("open-5x5", "open-7x7", "givens-5x5", "givens-7x7")]
+    cases = [(puzzle, ["--count"]) for puzzle in small + large]
+    files = sorted((DATA / "challenge").glob("grid-[02p]*"))
+    cases += [([str(file)], ["--best"]) for file in files]
+    cases += [([grid("21.10"), "--min-score", "65"], [])]
+    for puzzle, task in cases:
+        plain, proving = (
+            run("solve", *puzzle, *task, "--backend", "native", *more)[0]
+            for more in ([], ["--proof", "proof"])
         )
-        path.write_text("".join(f"{word};{chance.randint(1, 99)}\n" for word in made_up))
-        print(f"{size:,} words:", _whole_solve("british-15", "--words", path))
-
-
-def suites() -> None:
-    for name in ("fill", "count"):
-        run("bench", name, "--out", OUT / name)
-        show(name, "total", by_instance=True)
-
-
-def overhead() -> None:
-    started = time.perf_counter()
-    runs = bench("overhead", ["p99-example"], repeats=100)
-    spare = time.perf_counter() - started - sum(total_seconds(r.result) for r in runs)
-    print(f"{spare / len(runs):.3f} s for each of {len(runs)} runs, start-up and report included")
+        _, checking = run("check", *puzzle, "--proof", "proof")
+        sizes = f"{seconds(plain):.3f} {seconds(proving):.3f} {checking:.2f}"
+        print(puzzle[0][-30:], sizes, (OUT / "proof").stat().st_size, "bytes", flush=True)
 
 
 FIGURES: list[Callable[[], None]] = [
-    *(against_cpsat, counts, threads, memory, overhead, whole_command, fill_ins),
-    *(first_fills, scores, decided, best, suites),
+    *(counts, orcas_grid, whole_command, rivals_before, proofs),
+    *(romanian, wombat, best, hard),
 ]
 
 if __name__ == "__main__":

@@ -5,7 +5,10 @@ The names here are the whole public interface; docs/python.md describes them.
 
 from crossword_cp.api import (
     assert_valid_solver,
+    bench,
+    compare,
     load,
+    load_results,
     solve,
     solve_crossword,
     solve_crossword_forward,
@@ -25,7 +28,10 @@ __all__ = [
     "Result",
     "__version__",
     "assert_valid_solver",
+    "bench",
+    "compare",
     "load",
+    "load_results",
     "solve",
     "solve_crossword",
     "solve_crossword_forward",

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
+from crossword_cp.model.display import Rows
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Fill
 from crossword_cp.model.puzzle import Puzzle
@@ -14,6 +17,8 @@ from crossword_cp.model.run import Request, Task
 
 if TYPE_CHECKING:
     from crossword_cp.backends.spec import BackendSpec
+    from crossword_cp.benchmarking.compare import Comparison
+    from crossword_cp.benchmarking.results import Results
     from crossword_cp.running.isolation.worker import WorkerPool
 
 File = str | os.PathLike[str]
@@ -72,7 +77,7 @@ def solve(
     explain: bool = False,
 ) -> Result:
     """Find the `first` fill, `all` fills, their `count` or the `best` one. Each is checked."""
-    from crossword_cp.plumbing.quantities import parse_size
+
     from crossword_cp.running.execute import Listener
     from crossword_cp.running.single import add_explanation, run_once
 
@@ -80,9 +85,9 @@ def solve(
         raise TypeError("solve takes a Puzzle: use load(path) or Puzzle.of(rows, words)")
     if task not in get_args(Task) or (max_fills is not None and task in ("count", "best")):
         raise InputError("the task is first, all, count or best, and max_fills goes with all")
-    memory = parse_size(memory_limit) if isinstance(memory_limit, str) else memory_limit
+
     task = task if max_fills is None else "all"
-    request = Request(task, max_fills, time_limit, memory, seed, threads)
+    request = Request(task, max_fills, time_limit, _bytes(memory_limit), seed, threads)
     fills: list[list[str]] = []
 
     class Collector(Listener):
@@ -94,7 +99,93 @@ def solve(
         result.fills, result.count = fills, len(fills)
     if explain:
         add_explanation(result, puzzle, request, Listener())
+    result.fills = list(map(Rows, result.fills))
     return result
+
+
+def compare(
+    puzzle: Puzzle,
+    backends: Iterable[Solver] | None = None,
+    *,
+    task: Task = "first",
+    expect: int | str | None = None,
+    prove: bool = False,
+    time_limit: float | None = 30,
+    memory_limit: int | str | None = None,
+    seed: int = 0,
+    threads: int = 1,
+) -> "Comparison":
+    """Run several backends on one puzzle, each in a process of its own, and cross-check them."""
+    from crossword_cp.backends.registry import DEFAULT_BACKENDS
+    from crossword_cp.benchmarking.compare import Comparison
+    from crossword_cp.running.execute import Listener
+
+    if not isinstance(puzzle, Puzzle):
+        raise TypeError("compare takes a Puzzle: use load(path) or Puzzle.of(rows, words)")
+    if task not in ("first", "count", "best"):
+        raise InputError("the task is first, count or best")
+    request = Request(task, None, time_limit, _bytes(memory_limit), seed, threads)
+    specs = _specs(DEFAULT_BACKENDS if backends is None else backends)
+    return Comparison(specs, request, expect, prove).run(puzzle, Listener())  # type: ignore[arg-type]
+
+
+def bench(
+    suite: File = "quick",
+    out: File | None = None,
+    *,
+    backends: Iterable[Solver] = (),
+    data: File | Iterable[File] = (),
+    prove: bool = False,
+    repeats: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: int | str | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> "Results":
+    """Run a suite into a result folder, or resume one. The keywords are the command's flags."""
+    from crossword_cp.benchmarking.plan import Plan
+    from crossword_cp.benchmarking.runner import run_suite
+    from crossword_cp.benchmarking.store import default_folder
+    from crossword_cp.benchmarking.suite import read_suite
+    from crossword_cp.running.execute import Listener
+
+    flags = {"prove": prove, "repeats": repeats, "time_limit": time_limit, "seed": seed}
+    flags |= {"memory_limit": _bytes(memory_limit), "threads": threads}
+    listed = [backends] if isinstance(backends, str) else list(backends)
+    # A name is left to the suite, which may declare it.
+    chosen: list[Any] = [
+        *(b for b in listed if isinstance(b, str)),
+        *_specs(filter(callable, listed)),
+    ]
+    overrides = {key: value for key, value in flags.items() if value is not None}
+    read = read_suite(os.fspath(suite), chosen, overrides, list(map(Path, _names(data))))
+    plan = Plan(read, lambda _note: None)
+    folder = default_folder(plan.manifest) if out is None else Path(out)
+    run_suite(plan, folder, Listener(), lambda _done: None, jobs=jobs, scheduler=scheduler)
+    return load_results(folder)
+
+
+def load_results(folder: File) -> "Results":
+    from crossword_cp.benchmarking.results import Results
+
+    return Results(Path(folder))
+
+
+def _bytes(size: int | str | None) -> int | None:
+    from crossword_cp.plumbing.quantities import parse_size
+
+    return parse_size(size) if isinstance(size, str) else size
+
+
+def _specs(solvers: Iterable[Solver]) -> list["BackendSpec"]:
+    """Functions with one name are numbered."""
+    specs: dict[str, BackendSpec] = {}
+    for spec in map(_spec, dict.fromkeys([solvers] if isinstance(solvers, str) else solvers)):
+        name = spec.name if spec.name not in specs else f"{spec.name} {len(specs) + 1}"
+        specs[name] = replace(spec, name=name)
+    return list(specs.values())
 
 
 def _spec(solver: Solver) -> "BackendSpec":

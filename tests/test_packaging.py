@@ -6,8 +6,8 @@ import zipfile
 from pathlib import Path
 
 from crossword_cp import load, solve
-from crossword_cp.bench.plan import Plan
-from crossword_cp.bench.suite import read_suite
+from crossword_cp.benchmarking.plan import Plan
+from crossword_cp.benchmarking.suite import read_suite
 from crossword_cp.plumbing import builtin
 from tests.support import ROOT, require
 

@@ -50,7 +50,11 @@ class Auto(Backend):
 
     def _try_forward(self) -> list[Sequence[str]]:
         run, request = self.run, self.run.request
-        trial = _Trial(request, max_nodes=TRIAL_EFFORT // (len(self.problem.sites) + NODE_EFFORT))
+        trial = _Trial(
+            request,
+            proof=run.proof,
+            max_nodes=TRIAL_EFFORT // (len(self.problem.sites) + NODE_EFFORT),
+        )
         wanted = 1 if request.task == "first" else request.max_fills
         fills = list(islice(self._built(backend_class("forward"), trial).fills(), wanted))
         run.nodes, run.failures, run.revisions = trial.nodes, trial.failures, trial.revisions

@@ -69,7 +69,12 @@ class Backend(ABC):
 
 def built(kind: type[Backend], problem: Problem, run: Run) -> Backend:
     """A backend that is ready to search, if it supports all that is asked of it."""
-    needs = {run.task, *problem.rules, *["events"] * bool(run.observer)}
+    needs = {
+        run.task,
+        *problem.rules,
+        *["events"] * bool(run.observer),
+        *["proofs"] * bool(run.proof),
+    }
     if lacking := needs.difference(kind.supports):
         names = (f"the task {name}" if name == run.task else name for name in sorted(lacking))
         raise UnsupportedError(f"this backend does not support {' or '.join(names)}")

@@ -6,14 +6,12 @@ from typing import Any
 
 import click
 
-from crossword_cp.bench.plan import Plan
-from crossword_cp.bench.runner import run_suite
-from crossword_cp.bench.store import default_folder
-from crossword_cp.bench.suite import read_suite
+from crossword_cp.benchmarking.plan import Plan
+from crossword_cp.benchmarking.runner import run_suite
+from crossword_cp.benchmarking.store import default_folder
+from crossword_cp.benchmarking.suite import read_suite
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.progress import Progress
-from crossword_cp.model.errors import InputError
-from crossword_cp.plumbing.files import write_atomically
 
 MAX_INSTANCES_SHOWN = 60
 
@@ -32,6 +30,7 @@ MAX_INSTANCES_SHOWN = 60
     help="Look for the suite's files here too.",
 )
 @click.option("--repeats", type=click.IntRange(1), metavar="N", help="Runs of each instance.")
+@options.prove
 @options.limits(None, default_threads=None)
 @options.seed(None)
 @options.as_json
@@ -44,9 +43,8 @@ def command(
     SUITE is a TOML file or a built-in suite, `quick` by default. Flags beat the suite's own keys.
     The same command again resumes.
     """
-    if scheduler and jobs > 1:
-        raise InputError("--jobs and --scheduler exclude each other; start more workers instead")
-    keys = ("repeats", "seed", "time_limit", "memory_limit", "threads")
+
+    keys = ("repeats", "seed", "time_limit", "memory_limit", "threads", "prove")
     suite = read_suite(
         suite_name,
         flags["names"],
@@ -70,12 +68,11 @@ def command(
             progress.on_note(f"finished runs are kept in {folder}; the same command resumes")
             raise
 
-    from crossword_cp.bench.report.page import report_page
-    from crossword_cp.bench.report.summary import Report
-    from crossword_cp.bench.report.text import report_text
+    from crossword_cp.benchmarking.report.summary import Report
+    from crossword_cp.benchmarking.report.text import report_text
 
     report = Report(stored)
-    write_atomically(folder / "report.html", report_page(report))
+
     if flags["as_json"]:
         print(console.to_json(report.to_json()))
     else:

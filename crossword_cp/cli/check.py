@@ -1,5 +1,7 @@
 """`check`."""
 
+from pathlib import Path
+
 import click
 
 from crossword_cp.cli import console, exit_codes, options
@@ -7,19 +9,27 @@ from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.puzzles.filled import read_filled
 from crossword_cp.judging.check import Checker
 from crossword_cp.model.errors import InputError, WrongAnswerError
+from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.plumbing.files import STANDARD_INPUT
 
 
 @click.command("check")
 @options.puzzle
-@click.argument("filled")
+@click.argument("filled", required=False)
+@click.option("--proof", type=options.FILE, metavar="FILE", help="Check a proof in its place.")
 @options.as_json
 @options.inputs
-def command(source: str, filled: str, as_json: bool, inputs: Inputs) -> int:
+def command(
+    source: str, filled: str | None, proof: Path | None, as_json: bool, inputs: Inputs
+) -> int:
     """Check that FILLED is a valid fill of PUZZLE.
 
     FILLED is a grid in any format, or the output of `solve`, with any number of fills.
     """
+    if proof and filled is None:
+        return _check_proof(options.load_puzzle(source, inputs), proof, as_json)
+    if proof or filled is None:
+        raise InputError("give either FILLED or --proof FILE")
     if filled == STANDARD_INPUT and STANDARD_INPUT in (source, *inputs.files):
         raise InputError("only one file can come from standard input")
     loaded = options.load(source, inputs)
@@ -38,4 +48,25 @@ def command(source: str, filled: str, as_json: bool, inputs: Inputs) -> int:
         print(console.safe_lines(f"wrong: {problem}"))
     else:
         print(f"valid, score {scores[0]}" if len(fills) == 1 else f"valid, all {len(fills)} fills")
+    return exit_codes.WRONG if problem else exit_codes.OK
+
+
+def _check_proof(puzzle: Puzzle, path: Path, as_json: bool) -> int:
+    from crossword_cp.judging.proofs.checker import check_proof
+
+    count = score = problem = None
+    try:
+        count, score = check_proof(puzzle, path)
+    except WrongAnswerError as error:
+        problem = str(error)
+    if as_json:
+        status = None if problem else "unsolvable" if count == 0 else "solved"
+        proved = {"status": status, "count": count, "score": score}
+        print(console.to_json({"valid": not problem, **proved, "message": problem}))
+    elif problem:
+        print(console.safe_lines(f"not proved: {problem}"))
+    elif count is None:
+        print(f"proved: the best score is {score}")
+    else:
+        print(f"proved: {f'the count is {count}' if count else 'there is no fill'}")
     return exit_codes.WRONG if problem else exit_codes.OK

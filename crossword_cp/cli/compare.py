@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from crossword_cp.backends.registry import DEFAULT_BACKENDS
-from crossword_cp.bench.compare import Comparison
+from crossword_cp.benchmarking.compare import Comparison
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.progress import Progress
 from crossword_cp.formats.inputs import Inputs
@@ -20,6 +20,7 @@ from crossword_cp.running import reproduce
 @options.switch("--count", "Compare the numbers of fills.")
 @options.switch("--best", "Compare the best scores.")
 @click.option("--expect", metavar="ANSWER", help="solved, unsolvable, a count or an optimum.")
+@options.prove
 @options.limits(30)
 @options.seed()
 @options.as_json
@@ -39,7 +40,7 @@ def command(source: str, inputs: Inputs, names: tuple[str, ...], **flags: Any) -
     expect: Any = flags["expect"]
     expect = int(expect) if expect and expect.removeprefix("-").isdecimal() else expect
     specs = options.resolve_backends(names or DEFAULT_BACKENDS, flags["programs"])
-    comparison, was_interrupted = Comparison(specs, request, expect), False
+    comparison, was_interrupted = Comparison(specs, request, expect, flags["prove"]), False
     puzzle = options.load_puzzle(source, inputs)
     with Progress("comparing") as progress:
         try:
@@ -65,6 +66,7 @@ def command(source: str, inputs: Inputs, names: tuple[str, ...], **flags: Any) -
             *(part for spec in specs for part in reproduce.backend_arguments(spec)),
             *reproduce.flag("seed", request.seed),
             *reproduce.flag("expect", expect),
+            *reproduce.flag("prove", flags["prove"]),
         ]
         console.note(f"to reproduce: {reproduce.command_line(arguments)}")
     elif judgement.agree is None:

@@ -19,6 +19,7 @@ COMMANDS = {
     "bench": "bench",
     "report": "report",
     "validate": "validate",
+    "trace": "trace",
     "check": "check",
     "generate": "generate",
     "export": "export",

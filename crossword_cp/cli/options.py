@@ -20,6 +20,8 @@ from crossword_cp.model.run import Task
 from crossword_cp.plumbing.quantities import parse_size
 from crossword_cp.plumbing.tables import require_style
 
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 Command = Callable[..., int]
 Decorator = Callable[[Command], Command]
 
@@ -103,6 +105,7 @@ def limits(time_limit: float | None, default_threads: int | None = 1) -> Decorat
 
 
 puzzle = click.argument("source", metavar="PUZZLE")
+prove = switch("--prove", "Ask for proofs, and check them off the clock.")
 as_json = switch("--json", "Print one JSON object.", "as_json")
 table = click.option(
     "--table",
@@ -129,15 +132,14 @@ def _unless_stdout(_context: object, _parameter: object, path: Path | None) -> P
 
 
 def output(description: str) -> Decorator:
-    kind = click.Path(dir_okay=False, readable=False, path_type=Path)
+
     return click.option(
-        "-o", "--output", type=kind, callback=_unless_stdout, metavar="FILE", help=description
+        "-o", "--output", type=FILE, callback=_unless_stdout, metavar="FILE", help=description
     )
 
 
 def out_folder(description: str) -> Decorator:
-    kind = click.Path(file_okay=False, path_type=Path)
-    return click.option("--out", type=kind, metavar="DIR", help=description)
+    return click.option("--out", type=FOLDER, metavar="DIR", help=description)
 
 
 def load(source: str, flags: Inputs) -> Loaded:

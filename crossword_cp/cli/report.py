@@ -1,14 +1,16 @@
 """`report`."""
 
 import json
+from collections.abc import Sequence
+from itertools import chain, combinations
 from pathlib import Path
 from typing import Any
 
 import click
 
-from crossword_cp.bench.records import Stored, read_folder
-from crossword_cp.bench.report.summary import Report
-from crossword_cp.bench.report.text import report_text
+from crossword_cp.benchmarking.records import Stored, read_folder
+from crossword_cp.benchmarking.report.summary import Report
+from crossword_cp.benchmarking.report.text import report_text
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.model.errors import InputError
 from crossword_cp.plumbing.files import write_atomically
@@ -25,10 +27,14 @@ FOLDER = click.Path(path_type=Path)
 @click.option(
     "--time",
     "clock",
-    type=click.Choice(["total", "search"]),
+    type=click.Choice(["total", "search", "cpu"]),
     default="total",
-    help="Build plus search, which is the default, or search alone.",
+    help="Build plus search, which is the default; search alone; or CPU time.",
 )
+@click.option(
+    "--plots", type=options.FOLDER, metavar="DIR", help="Write each figure as PDF and SVG."
+)
+@click.option("--pair", nargs=2, multiple=True, metavar="A B", help="Only these scatter plots.")
 @click.option("--baseline", metavar="NAME", help="The backend that time ratios refer to.")
 @options.output("Write a .html, .md, .tex, .csv, .tsv, .json or .txt file.")
 @options.as_json
@@ -40,8 +46,16 @@ def command(folder: Path, against: Path | None, output: Path | None, **flags: An
         report.compare_with(_read(against))
         if not (report.comparison and report.comparison.compared):
             raise InputError(f"it has no run in common with {folder}", str(against))
+    for name in set(chain(*flags["pair"])) - set(report.backends):
+        raise InputError(f"--pair: {name!r} is none of {', '.join(report.backends)}")
+    if flags["plots"]:
+        from crossword_cp.benchmarking.report.plots import plots, save_plots
+
+        save_plots(
+            plots(report, flags["pair"] or [*combinations(report.backends, 2)]), flags["plots"]
+        )
     if output:
-        write_atomically(output, _content(report, output))
+        write_atomically(output, _content(report, output, flags["pair"]))
     if flags["as_json"]:
         print(console.to_json(report.to_json()))
     elif not output:
@@ -61,12 +75,12 @@ def _read(folder: Path) -> Stored:
     return stored
 
 
-def _content(report: Report, path: Path) -> str:
+def _content(report: Report, path: Path, pairs: Sequence[tuple[str, str]]) -> str:
     extension = path.suffix.lower()
     if extension == ".html":
-        from crossword_cp.bench.report.page import report_page
+        from crossword_cp.benchmarking.report.page import report_page
 
-        return report_page(report)
+        return report_page(report, pairs)
     if extension == ".json":
         return json.dumps(report.to_json(), indent=1) + "\n"
     if extension not in STYLE_OF:

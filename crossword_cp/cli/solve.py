@@ -1,22 +1,24 @@
 """`solve`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.backends.spec import BackendSpec, load_backend
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.fill_output import FileSink, JsonSink, Sink, stdout_sink
 from crossword_cp.cli.progress import Progress
 from crossword_cp.formats.inputs import Inputs
+from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result, total_seconds
 from crossword_cp.model.run import Request
 from crossword_cp.plumbing.wording import counted
-from crossword_cp.running.execute import cut_short
+from crossword_cp.running.execute import cut_short, execute
 from crossword_cp.running.single import add_explanation, check_request, run_once
 
 if TYPE_CHECKING:
@@ -62,6 +64,9 @@ def _own_process(spec: BackendSpec) -> "Worker":
 @options.switch("--explain", "If there is no fill, name the sites that conflict.")
 @options.switch("--entries", "List the numbered entries and their scores.")
 @options.output("Write to a .txt, .dat, .json, .puz, .ipuz or .svg file.")
+@click.option("--proof", type=options.FILE, metavar="FILE", help="Write a proof of the answer.")
+@click.option("--checkpoint", type=options.FOLDER, metavar="DIR", help="Save progress, and resume.")
+@click.option("--scheduler", metavar="ADDRESS", help="Search on this Dask scheduler's workers.")
 @options.limits(None)
 @options.seed()
 @options.as_json
@@ -83,8 +88,22 @@ def command(source: str, inputs: Inputs, output: Path | None, as_json: bool, **f
     )
     settings = ("max_fills", "time_limit", "memory_limit", "seed", "threads")
     request = Request(task, **{name: flags[name] for name in settings})
+    request = replace(request, proof=flags["proof"] and str(flags["proof"].absolute()))
     check_request(request)
+    if request.proof and (task == "all" or not Path(request.proof).parent.is_dir()):
+        raise InputError(
+            '--proof is for "no fill", --count or --best, and needs a folder that exists'
+        )
+    is_long = bool(flags["checkpoint"] or flags["scheduler"])
+    if is_long and (task not in ("count", "all") or request.proof or request.memory_limit):
+        raise InputError(
+            "--checkpoint and --scheduler need --count or --all, and no --proof or --memory-limit"
+        )
+    if is_long and flags["backend"] == "auto":
+        flags["backend"] = "native"
     [spec] = options.resolve_backends([flags["backend"]], flags["programs"])
+    if is_long and (spec.kind, spec.target) != ("built-in", "native"):
+        raise InputError("only native can save or share its search")
     puzzle = options.load_puzzle(source, inputs)
     sinks: list[Sink] = []
     if as_json:
@@ -97,7 +116,14 @@ def command(source: str, inputs: Inputs, output: Path | None, as_json: bool, **f
     result, was_interrupted = None, False
     with _Watcher(spec, request, sinks) as watcher:
         try:
-            result = run_once(spec, puzzle, request, watcher, _own_process)
+            if is_long:
+                from crossword_cp.long_search.backend import long_search
+
+                load_backend(spec, watcher.on_note)
+                kind = long_search(flags["checkpoint"], flags["scheduler"])
+                result = execute(spec, kind, puzzle, request, watcher)
+            else:
+                result = run_once(spec, puzzle, request, watcher, _own_process)
             if flags["explain"]:
                 add_explanation(result, puzzle, request, watcher)
         except KeyboardInterrupt:
@@ -113,6 +139,9 @@ def command(source: str, inputs: Inputs, output: Path | None, as_json: bool, **f
         print(result.count)
     sys.stdout.flush()
     _say_outcome(result, request, puzzle)
+    if request.proof and not result.complete:
+        why = "a fill is its own proof" if result.fills and task == "first" else "nothing is proved"
+        console.note(f"{flags['proof']} was not written: {why}")
     return exit_codes.INTERRUPTED if was_interrupted else exit_codes.OF_STATUS[result.status]
 
 

@@ -92,6 +92,7 @@ class Network(Part):
         self.givens = np.array(masks, np.uint32).ravel()
         self.cell_of = np.zeros(self.lane[-1], np.int32)  # by a cell's lane
         self.cell_of[self.cell_lane] = np.arange(self.cells)
+
         self.places = list(lane_of)  # the problem's cells, each of which is `digits` of ours
         self.positions = np.array(self.places, np.int64).reshape(-1, 2)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, Literal, NamedTuple
 
+from crossword_cp.model.display import grid_html
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid, Site
 from crossword_cp.model.limits import MAX_ALPHABET, MAX_SCORE
@@ -86,6 +87,9 @@ class Puzzle:
         if (size := len(set("".join(puzzle.words.scores)))) > MAX_ALPHABET:
             raise InputError(f"the words use {size:,} letters; the limit is {MAX_ALPHABET:,}")
         return puzzle
+
+    def _repr_html_(self) -> str:
+        return f"{grid_html(self.grid.rows)}<p>Words: {len(self.words.listed):,}</p>"
 
     @property
     def sites(self) -> tuple[Site, ...]:

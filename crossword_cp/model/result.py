@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypedDict
 
+from crossword_cp.model.display import grid_html
 from crossword_cp.model.run import Task
 
 Status = Literal["solved", "unsolvable", "timeout", "memory", "unsupported", "wrong", "error"]
@@ -49,6 +50,16 @@ class Result:
         return {
             key: value for key, value in items if value is not None or key not in _OPTIONAL_KEYS
         }
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        shown = {
+            key: getattr(self, key) for key in ("count", "score", "bound", "reason", "message")
+        }
+        facts = "".join(f", {key} {value}" for key, value in shown.items() if value is not None)
+        line = f"{self.backend}: {self.status}{facts}, in {total_seconds(self):.3f} s"
+        return f"<p>{escape(line)}</p>{''.join(map(grid_html, self.fills[:12]))}"
 
 
 def is_decided(result: Result, task: Task) -> bool:

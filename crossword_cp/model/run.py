@@ -29,6 +29,8 @@ class Request:
     memory_limit: int | None = None
     seed: int = 0
     threads: int = 1
+    proof: str | None = None  # the file to write one to
+    max_steps: int | None = None  # the search is traced, for this many steps at most
 
 
 Candidates = Mapping[Slot, Collection[str]]

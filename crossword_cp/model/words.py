@@ -48,6 +48,9 @@ class Words:
     listed: tuple[str, ...]
     scores: Mapping[str, int]  # its keys are the distinct words, in list order
 
+    def __repr__(self) -> str:
+        return f"Words({', '.join(self.listed[:20])}{', ...' * (len(self.listed) > 20)})"
+
     @staticmethod
     def of(words: Iterable[str], scores: Mapping[str, int] | None = None) -> "Words":
         listed = tuple(words)

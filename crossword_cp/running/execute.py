@@ -5,16 +5,18 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from crossword_cp.backends.base import Backend, built
 from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.judging.check import Checker
-from crossword_cp.model.errors import WrongAnswerError
+from crossword_cp.model.errors import InputError, WrongAnswerError
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result, Status
 from crossword_cp.model.run import OutOfTimeError, Request, Run, UnsupportedError
+from crossword_cp.running.recorder import Recorder
 
 REPORT_EVERY = 0.1  # seconds
 WATCHED_FILLS = 100_000  # of a built-in backend, for coming twice; a list of any length must stream
@@ -36,6 +38,9 @@ class Listener:
     def on_progress(self, so_far: Result, share_done: float | None) -> None:
         """What the result would be, were the run cut off now."""
 
+    def on_step(self, step: dict[str, Any]) -> None:
+        """One step of a search that is traced."""
+
     def on_clock(self, seconds_left: float) -> None:
         """The clock has started, or stopped: then there is infinite time left."""
 
@@ -54,7 +59,10 @@ class _Execution(Run):
         self.handling = 0.0  # checking and output: within the limit, but not the backend's time
         self.built = False
         self.next_report = REPORT_EVERY
-        super().__init__(request, kind.settle_options(spec.options))
+        self.recorder = None
+        if request.max_steps is not None:
+            self.recorder = Recorder(self.problem, request.max_steps, to.on_step)
+        super().__init__(request, kind.settle_options(spec.options), self.recorder)
 
     def tick(self) -> None:
         elapsed = self.elapsed()
@@ -119,6 +127,8 @@ class _Execution(Run):
                 self.seen.add(key)
         if task == "best" and self.bound is not None and score > self.bound:
             raise WrongAnswerError(f"its fill scores {score}, above its bound of {self.bound}")
+        if self.recorder:
+            self.recorder.step("fill", rows=fill)
         is_news = self.score is None or (task == "best" and score > self.score)
         self.listed = 1 if task == "best" else self.listed + 1
         if is_news:
@@ -162,7 +172,20 @@ def execute(
 ) -> Result:
     """The result holds one fill at most; those of the task `all` go to the listener."""
     run = _Execution(spec, kind, puzzle, request, listener)
-    listener.on_clock(run.time_left())
+    if request.proof is None:
+        return _outcome(run)
+    from crossword_cp.running.proof_file import spooled_proof
+
+    with spooled_proof(Path(request.proof)) as (run.proof, save):
+        if (result := _outcome(run)).complete:
+            with run.off_the_clock():
+                save(result)
+    return result
+
+
+def _outcome(run: _Execution) -> Result:
+    request, spec = run.request, run.spec
+    run.listener.on_clock(run.time_left())
     try:
         exhausted = run.search()
         result = run.result("solved" if run.listed else "unsolvable", complete=exhausted)
@@ -174,10 +197,16 @@ def execute(
         result = run.result("unsupported", message=str(error))
     except WrongAnswerError as error:
         result = run.result("wrong", message=str(error))
+    except InputError as error:
+        if spec.kind == "built-in" and run.kind.in_process:
+            raise  # a checkpoint or a scheduler, which is no fault of the solver's
+        result = run.result("error", message=_describe(error, spec))
     except _ListenerError as failure:
         raise failure.args[0] from None
     except (Exception, SystemExit) as error:
         result = run.result("error", message=_describe(error, spec))
+    if run.recorder:
+        run.recorder.flush()
     return result
 
 

@@ -5,7 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from crossword_cp.backends.spec import BackendSpec
@@ -17,6 +17,7 @@ from crossword_cp.running.execute import Listener
 from crossword_cp.running.single import check_request
 from crossword_cp.validate.cases import make_case
 from crossword_cp.validate.features import avoids, features_of, require_features
+from crossword_cp.validate.pieces import Pieces
 from crossword_cp.validate.reducer import Reducer
 from crossword_cp.validate.relations import RELATIONS
 from crossword_cp.validate.trial import Finding, Trial
@@ -25,6 +26,9 @@ from crossword_cp.validate.witness import Witness, is_tiny, search_space
 DEFAULT_SECONDS = 50
 DEFAULT_CASES = 5_000
 DEFAULT_SHRINKING_SECONDS = 45
+# With --keep-going every solver gets the same cases, and many may have findings to shrink.
+GRADED_CASES, GRADED_SHRINKING_SECONDS, GRADED_LOAD_SECONDS = 300, 10, 15
+PIECE_SECONDS = 5.0
 WASTED_SHARE = 0.35  # of a default run, on cases that a solver cannot finish
 
 
@@ -36,6 +40,7 @@ class Settings:
     time_limit: float | None = None
     memory_limit: int | None = None
     threads: int = 1
+    keep_going: bool = False
 
 
 @dataclass
@@ -43,6 +48,8 @@ class Tally:
     standings: Counter[str] = field(default_factory=Counter)
     relations: int = 0
     features: Counter[str] = field(default_factory=Counter)  # of the cases that it passed
+    failed_features: Counter[str] = field(default_factory=Counter)
+    refusal: str | None = None  # why it could not be loaded
 
 
 @dataclass
@@ -61,7 +68,8 @@ class Outcome:
 
     @property
     def agree(self) -> bool | None:
-        return False if self.findings else self.all_checked or None
+        is_faulty = self.findings or any(tally.refusal for tally in self.tallies.values())
+        return False if is_faulty else self.all_checked or None
 
 
 class Campaign:
@@ -89,29 +97,48 @@ class Campaign:
         )
         self.outcome = Outcome(reference.name, settings)
 
-    def run(self, only: Puzzle | None = None) -> Outcome:
-        """With `only`, that one puzzle is tried, and not shrunk."""
+    def run(self, only: Puzzle | None = None, source: Puzzle | None = None) -> Outcome:
+        """With `only`, that one puzzle is tried, and not shrunk. `source` is to draw cases from."""
+        self.pieces = source and Pieces(source, self.settings.seed, self.listener.on_note)
         with ExitStack() as stack:
-            for witness in (self.reference, *self.subjects):
-                stack.enter_context(witness.worker).start(self.listener)
+            stack.enter_context(self.reference.worker).start(self.listener)
+            for witness in list(self.subjects):
+                self._start(witness, stack)
+            for witness in (self.reference, *self.subjects) if source else ():
+                seconds = witness.request.time_limit or PIECE_SECONDS
+                witness.request = replace(witness.request, time_limit=seconds)
             for subject in filter(self._is_own_reference, self.subjects):
                 self.listener.on_note(
                     f"{subject.spec.name} is its own reference, so it can fail but cannot pass; "
                     "choose another with --against"
                 )
             started, settings, outcome = time.monotonic(), self.settings, self.outcome
+            cases = settings.cases or (GRADED_CASES if settings.keep_going else None)
             for number in count(1):
-                puzzle = only or make_case(settings.seed, number, settings.skipped)
+                puzzle = only or (self.pieces and self.pieces.case(number))
+                puzzle = puzzle or make_case(settings.seed, number, settings.skipped)
                 seed = settings.seed if only else (settings.seed + number) % MAX_SEED
                 self._try(Trial(puzzle, seed, self.reference), None if only else number)
                 outcome.cases, outcome.seconds = number, time.monotonic() - started
-                share = number / (settings.cases or DEFAULT_CASES)
-                if settings.cases is None:
+                share = number / (cases or DEFAULT_CASES)
+                if cases is None:
                     share = max(share, outcome.seconds / DEFAULT_SECONDS)
                 if only or share >= 1 or not self.subjects:
                     break
                 self.on_progress(share, f"{number:,} cases")
         return outcome
+
+    def _start(self, subject: Witness, stack: ExitStack) -> None:
+        tally = self.outcome.tallies[subject.spec.name]
+        if self.settings.keep_going and subject.spec.kind == "file":
+            subject.worker.load_seconds = GRADED_LOAD_SECONDS
+        try:
+            stack.enter_context(subject.worker).start(self.listener)
+        except InputError as error:
+            if not self.settings.keep_going:
+                raise
+            tally.refusal = str(error)
+            self.subjects.remove(subject)
 
     def _is_own_reference(self, subject: Witness) -> bool:
         """`auto` is answered for by these two."""
@@ -120,7 +147,7 @@ class Campaign:
 
     def _try(self, trial: Trial, number: int | None) -> None:
         features = features_of(trial.puzzle)
-        relations = list(RELATIONS)
+        relations = list(RELATIONS)[: 1 if self.pieces else None]  # the others remake the words
         if number is not None:  # one of them, on every third case
             turn = number % (3 * len(relations))
             relations = relations[turn : turn + 1]
@@ -133,9 +160,16 @@ class Campaign:
                     tally.relations += related == "passed"
                     standing = related if isinstance(related, Finding) else standing
             if isinstance(standing, Finding):
-                tally.standings["failed" if standing.culprit is subject.spec else "unchecked"] += 1
-                self._record(standing, subject, number)
-                if standing.culprit is not subject.spec:
+                is_own = standing.culprit is subject.spec
+                tally.standings["failed" if is_own else "unchecked"] += 1
+                tally.failed_features.update(features if is_own else ())
+                known = {(each.culprit.name, each.kind) for each in self.outcome.findings}
+                if (standing.culprit.name, standing.kind) not in known:
+                    self._record(standing, subject, number)
+                subject.is_hurried |= is_own and standing.kind == "hang"
+                if self.settings.keep_going:
+                    continue
+                if not is_own:
                     self.subjects.clear()  # nothing more can be learnt from this reference
                     break
                 self.subjects.remove(subject)
@@ -150,6 +184,7 @@ class Campaign:
         """A slow solver's minute is better spent on cases that it can finish."""
         return (
             self.settings.time_limit is None
+            and not (self.settings.keep_going or self.pieces)
             and subject.wasted_seconds > 2 + WASTED_SHARE * self.outcome.seconds
             and search_space(trial.puzzle) >= subject.slow_from
             and not is_tiny(trial.puzzle)
@@ -160,12 +195,14 @@ class Campaign:
         findings.append(finding)  # at once, so that Ctrl-C while shrinking does not lose it
         if number is not None:
             finding.case = number
+            is_patient = self.settings.cases and not self.pieces
+            seconds = math.inf if is_patient else DEFAULT_SHRINKING_SECONDS
             self.listener.on_note(f"{finding.culprit.name} fails on case {number}; shrinking it")
             findings[-1] = Reducer(
                 finding,
                 (subject, self.reference),
                 self.settings.skipped,
                 lambda: self.on_progress(None, "shrinking"),
-                math.inf if self.settings.cases else DEFAULT_SHRINKING_SECONDS,
+                GRADED_SHRINKING_SECONDS if self.settings.keep_going else seconds,
             ).reduce()
             findings[-1].case = number

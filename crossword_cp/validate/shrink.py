@@ -11,6 +11,7 @@ from crossword_cp.model.words import Words
 from crossword_cp.validate.features import alphabet
 from crossword_cp.validate.relations import renamed
 
+LONG_LIST = 2_000  # of these words, only large parts are tried, or the grid would never get a turn
 Step = Callable[[Puzzle, Fill | None], Iterator[Puzzle]]
 
 
@@ -66,7 +67,7 @@ def _fewer_words(puzzle: Puzzle, _fill: Fill | None) -> Iterator[Puzzle]:
         size = max(1, len(words) >> halvings)
         for start in range(0, len(words), size):
             yield _with_words(puzzle, words[:start] + words[start + size :])
-        if size == 1:
+        if size == 1 or (halvings > 4 and len(words) > LONG_LIST):
             return
 
 

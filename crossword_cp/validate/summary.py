@@ -10,6 +10,7 @@ from crossword_cp.validate.campaign import Outcome
 from crossword_cp.validate.features import FEATURES, features_of
 from crossword_cp.validate.trial import Finding
 
+SHOWN_WORDS = 300
 STANDINGS = ("passed", "failed", "unchecked", "unsupported")
 
 
@@ -17,8 +18,11 @@ def describe_finding(finding: Finding) -> str:
     puzzle, grid = finding.puzzle, finding.puzzle.grid
     features = features_of(puzzle)
     words = [
-        f"{w};{puzzle.words.scores[w]}" if "scores" in features else w for w in puzzle.words.listed
+        f"{w};{puzzle.words.scores[w]}" if "scores" in features else w
+        for w in puzzle.words.listed[:SHOWN_WORDS]
     ]
+    if (more := len(puzzle.words.listed) - SHOWN_WORDS) > 0:
+        words.append(f"and {more:,} more")
     bars = [
         f"{side} row {row + 1}, column {col + 1}"
         for side, cells in (("after", grid.bars_right), ("below", grid.bars_below))
@@ -41,10 +45,30 @@ def describe_finding(finding: Finding) -> str:
             "This puzzle alone did not fail again: look for state kept between calls, or chance."
         )
     if finding.is_cut_short:
-        lines.append("Shrinking ran out of time. With a number of cases, it has no limit.")
+        lines.append("Shrinking ran out of time, so the puzzle may be larger than it need be.")
     if finding.command:
         lines += [f"saved as {finding.file}; to reproduce:", f"    {finding.command}"]
     return "\n".join(lines)
+
+
+def grade_table(outcome: Outcome) -> Table:
+    """A row for each solver, with the cases that it passed of those that have each feature."""
+    features = [name for name in FEATURES if name not in outcome.settings.skipped]
+    rows: list[list[Value]] = []
+    for name, tally in outcome.tallies.items():
+        faults = sorted({each.kind for each in outcome.findings if each.culprit.name == name})
+        verdict = "passes" if tally.standings["passed"] else "unchecked"
+        verdict = (
+            "does not load"
+            if tally.refusal
+            else f"fails: {', '.join(faults)}"
+            if faults
+            else verdict
+        )
+        passed, failed = tally.features, tally.failed_features
+        shares = (f"{passed[each]} of {passed[each] + failed[each]}" for each in features)
+        rows.append([name, verdict, *(tally.standings[each] for each in STANDINGS), *shares])
+    return Table(["backend", "verdict", *STANDINGS, *features], rows, 2)
 
 
 def summary_text(outcome: Outcome, style: str) -> str:
@@ -69,7 +93,9 @@ def summary_text(outcome: Outcome, style: str) -> str:
         ),
         render_table(Table(["backend", *STANDINGS, "relations held"], results), style),
     ]
-    if outcome.cases > 1 and len(outcome.findings) < len(tallies):
+    if outcome.settings.keep_going:
+        parts[1] = render_table(grade_table(outcome), style)
+    elif outcome.cases > 1 and len(outcome.findings) < len(tallies):
         parts.append(render_table(Table(["passed cases with", *tallies], covered), style))
     if any(tally.standings["unchecked"] for tally in tallies.values()):
         parts.append(
@@ -96,6 +122,8 @@ def outcome_json(outcome: Outcome) -> dict[str, Any]:
             name: {
                 **{standing: tally.standings[standing] for standing in STANDINGS},
                 "relations": tally.relations,
+                "refusal": tally.refusal,
+                "failed_features": dict(tally.failed_features),
                 "features": {feature: tally.features[feature] for feature in FEATURES},
             }
             for name, tally in outcome.tallies.items()

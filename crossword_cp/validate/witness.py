@@ -30,11 +30,11 @@ def search_space(puzzle: Puzzle) -> float:
 
 def is_tiny(puzzle: Puzzle) -> bool:
     """Whether trying every word on every site, or every letter in every cell, is done at once."""
+    if search_space(puzzle) > math.log(TINY_PLACINGS):
+        return False
     cells = "".join(puzzle.grid.rows).count(".")
     letterings = cells * math.log(max(2, len(alphabet(puzzle))))
-    return search_space(puzzle) <= math.log(TINY_PLACINGS) and letterings <= math.log(
-        TINY_LETTERINGS
-    )
+    return letterings <= math.log(TINY_LETTERINGS)
 
 
 @dataclass
@@ -93,16 +93,18 @@ class Witness:
         self.tiny_seconds = 0.0  # the longest that it has taken over a tiny case
         self.wasted_seconds = 0.0
         self.slow_from = math.inf  # the smallest search space in which it ran out of time
+        self.is_hurried = False  # it is known to hang, so no more long waits are spent on that
         self.is_shrinking = False  # then a hang is taken on trust, and confirmed at the end
 
     def ask(self, puzzle: Puzzle, task: Task, seed: int, *, afresh: bool = False) -> Answer:
         """With `afresh`, in a process that has seen no other puzzle."""
         tiny = is_tiny(puzzle)
-        is_slow = self.is_shrinking or search_space(puzzle) >= self.slow_from
+        is_trusted = self.is_shrinking or self.is_hurried
+        is_slow = is_trusted or search_space(puzzle) >= self.slow_from
         base = HURRIED_SECONDS if is_slow else USUAL_SECONDS
         seconds = self.request.time_limit or base + 3 * self.tiny_seconds
         answer = self._run(puzzle, task, seed, seconds, afresh)
-        if answer.gave_up and tiny and not self.is_shrinking and seconds < HANG_SECONDS:
+        if answer.gave_up and tiny and not is_trusted and seconds < HANG_SECONDS:
             answer = self._run(puzzle, task, seed, HANG_SECONDS, afresh)
         if answer.gave_up and not tiny:
             self.wasted_seconds += seconds

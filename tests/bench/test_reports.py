@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from crossword_cp import Result
-from crossword_cp.bench.records import BackendEntry, InstanceEntry, Manifest, Record, Stored
-from crossword_cp.bench.report.regression import compare_folders
-from crossword_cp.bench.report.statistics import geometric_ratio
-from crossword_cp.bench.report.summary import Report
+from crossword_cp.benchmarking.records import BackendEntry, InstanceEntry, Manifest, Record, Stored
+from crossword_cp.benchmarking.report.regression import compare_folders
+from crossword_cp.benchmarking.report.statistics import geometric_ratio
+from crossword_cp.benchmarking.report.summary import Report
 from crossword_cp.plumbing.tables import escape
 from tests.support import ROOT, cli, program, write
 

@@ -1,7 +1,7 @@
 import pytest
 
 from crossword_cp import InputError
-from crossword_cp.bench.suite import read_suite
+from crossword_cp.benchmarking.suite import read_suite
 from tests.support import write
 
 ONE = '[[instance]]\npuzzle = "p99-example"\n'

@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 
 from crossword_cp import InputError, load
-from crossword_cp.bench.suite import read_suite
+from crossword_cp.benchmarking.suite import read_suite
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.puzzles.filled import read_filled
 from crossword_cp.formats.puzzles.readers import FORMATS

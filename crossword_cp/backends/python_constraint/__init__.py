@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from crossword_cp.backends.base import Backend, Note, Options
+from crossword_cp.backends.base import BASICS, Backend, Note, Options
 from crossword_cp.model.grid import Fill
 
 
 class PythonConstraint(Backend):
     """python-constraint's backtracking solver."""
 
+    supports = BASICS | {"events"}
     options = {"encoding": ("fixpoint", "auto", "sites", "cells")}
     package = "python-constraint2"
 

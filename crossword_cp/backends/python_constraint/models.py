@@ -27,6 +27,7 @@ class SiteModel:
 
     def __init__(self, problem: Problem, run: Run) -> None:
         self.problem, number = problem, {site: at for at, site in enumerate(problem.sites)}
+        self.run, self.revised = run, list[int]()  # the sites that the last word narrowed
         self.values = [list(problem.fitting(site)) for site in problem.sites]
         self.crossers = [
             [(here, number[other], there) for here, other, there in problem.crossings(site)]
@@ -36,11 +37,11 @@ class SiteModel:
         self.rivals = [sharing[s.table] if problem.uses_up_words(s) else [] for s in problem.sites]
 
     def consistent(self, site: int, domains: Domains, assigned: Assignments) -> bool:
-        word = assigned[site]
+        word, self.revised = assigned[site], []
         for here, other, there in self.crossers[site]:
-            if other not in assigned and not keep(
-                domains[other],
-                lambda value, at=there, letter=word[here]: value[at] == letter,  # type: ignore[misc]
+            if other not in assigned and not self._narrowed(
+                other,
+                keep(domains[other], lambda w, at=there, key=word[here]: w[at] == key),  # type: ignore[misc]
             ):
                 return False
         rivals = self.rivals[site]
@@ -49,9 +50,14 @@ class SiteModel:
         for other in rivals:
             if other not in assigned and word in domains[other]:
                 domains[other].hideValue(word)
-                if not domains[other]:
+                if not self._narrowed(other, bool(domains[other])):
                     return False
         return True
+
+    def _narrowed(self, site: int, has_words: bool) -> bool:
+        self.revised.append(site)
+        self.run.revisions += 1
+        return has_words
 
     def fill(self, words: list[str]) -> Fill:
         return self.problem.filled(dict(zip(self.problem.sites, words, strict=True)))

@@ -18,7 +18,7 @@ from crossword_cp.backends.python_constraint.models import (
 )
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Problem
-from crossword_cp.model.run import Run
+from crossword_cp.model.run import Run, UnsupportedError
 
 SITES_UP_TO = 1_000  # words; with more, hiding them one by one costs more than it saves
 FIRST_RESTART, RESTART_GROWTH = 50, 1.2  # in failures
@@ -44,6 +44,10 @@ class _Check(constraint.Constraint):
 class Search:
     def __init__(self, problem: Problem, run: Run) -> None:
         self.grid, self.run, encoding = problem.grid, run, run.options["encoding"]
+        if run.observer:
+            if encoding == "cells":
+                raise UnsupportedError("only the encoding `sites` places words, as a trace shows")
+            encoding = "sites"
         if encoding == "auto":
             encoding = "sites" if sum(map(len, problem.tables)) <= SITES_UP_TO else "cells"
             run.answered_by = f"constraint,encoding={encoding}"
@@ -51,6 +55,7 @@ class Search:
         self.model = kinds[encoding](problem, run)
         self.restarts = encoding == "fixpoint" and run.task == "first"
         self.restart_at = math.inf
+        self.sites, self.path = problem.sites, list[int]()  # the variables assigned, in a trace
 
     def fills(self) -> Iterator[Fill]:
         gap = float(FIRST_RESTART)
@@ -82,7 +87,27 @@ class Search:
             else:
                 yield self.model.fill([solution[at] for at in range(len(solution))])
 
+    def _traced(self, variable: int, domains: Domains, assigned: Assignments) -> bool:
+        """The library tells us of each value that it tries, and what it has undone follows."""
+        run, sites, last = self.run, self.sites, None
+        while len(self.path) >= len(assigned):
+            run.undo(sites[last := self.path.pop()])
+        if last != variable:
+            if not self.path and last is None and run.observer:
+                run.observer.revised({sites[at]: words[::-1] for at, words in domains.items()})
+            run.choose(sites[variable], "it has the smallest domain")
+        self.path.append(variable)
+        run.place(sites[variable], assigned[variable])
+        is_consistent = self.model.consistent(variable, domains, assigned)
+        if run.observer:
+            run.observer.revised({sites[at]: domains[at][::-1] for at in self.model.revised})
+        if not is_consistent:
+            run.dead_end(sites[self.model.revised[-1]])
+        return bool(is_consistent)
+
     def _consistent(self, variable: int, domains: Domains, assigned: Assignments) -> bool:
+        if self.run.observer:
+            return self._traced(variable, domains, assigned)
         self.run.tick()
         self.run.nodes += 1
         if self.model.consistent(variable, domains, assigned):

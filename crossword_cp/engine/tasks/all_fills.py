@@ -78,11 +78,11 @@ class Census:
     def explore(self, seconds: float = math.inf) -> Iterator[U8]:
         """Until all is done, or else until every thread has paused after that long."""
         run, size = self.run, 1 if self.network.proves else usable_threads(self.run)
-        until, running = run.elapsed() + seconds, set[Explorer]()
+        self.until, running = run.elapsed() + seconds, set[Explorer]()
         with thread_pool(size) as pool:
             threads: Threads[Explorer] = Threads(pool)
             while True:
-                if run.elapsed() < until:
+                if run.elapsed() < self.until:
                     self._hand_out(running, size)
                     # Short slices while a thread waits for work, long ones otherwise.
                     is_full = len(self._busy(running)) == size

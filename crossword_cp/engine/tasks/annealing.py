@@ -18,6 +18,7 @@ COOLING_MOVES = 500  # after these, the search is heated again
 class Annealer:
     def __init__(self, searcher: Searcher, seed: int) -> None:
         self.searcher, self.network, self.chance = searcher, searcher.network, Random(seed)
+        searcher.state.log.allocate(0, "entries")  # its moves are no part of any proof
         letters = searcher.open_letters()
         self.centres = np.flatnonzero(letters & (letters - 1))
         self.places = np.repeat(self.network.positions, self.network.lexicon.digits, 0)

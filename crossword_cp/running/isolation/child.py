@@ -34,6 +34,9 @@ class _Relay(Listener):
     def on_progress(self, so_far: Result, share_done: float | None) -> None:
         self.send(("on_progress", so_far, share_done))
 
+    def on_step(self, step: dict[str, Any]) -> None:
+        self.send(("on_step", step))
+
     def on_clock(self, seconds_left: float) -> None:
         self.send(("on_clock", seconds_left))
 

@@ -1,0 +1,113 @@
+"""Several backends on one puzzle, cross-checked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.benchmarking.proved_run import run_and_prove
+from crossword_cp.judging.verdicts import (
+    Expectation,
+    Judgement,
+    Testimony,
+    Verdict,
+    expectation_problem,
+    judge,
+)
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.result import Result, is_decided, total_seconds
+from crossword_cp.model.run import Request
+from crossword_cp.plumbing.tables import Table, Value, render_table, three_digits
+from crossword_cp.running.execute import Listener
+from crossword_cp.running.isolation.worker import Worker, WorkerPool
+from crossword_cp.running.single import check_request
+
+
+@dataclass
+class Comparison:
+    specs: Sequence[BackendSpec] = field(repr=False)
+    request: Request = field(repr=False)
+    expect: Expectation = None
+    prove: bool = False
+    results: list[Result] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        check_request(self.request)
+        if problem := expectation_problem(self.expect, self.request.task):
+            raise InputError(problem)
+
+    def run(
+        self,
+        puzzle: Puzzle,
+        listener: Listener,
+        on_start: Callable[[float, str], None] = lambda _share, _name: None,
+    ) -> "Comparison":
+        """If this is interrupted, the runs that finished are kept."""
+        with WorkerPool() as pool:
+            pool.preload(self.specs, listener)
+            for spec in self.specs:
+                on_start(len(self.results) / len(self.specs), spec.name)
+                with pool.borrow(spec) as worker:
+                    run = run_and_prove if self.prove else Worker.run
+                    self.results.append(run(worker, puzzle, self.request, listener))
+        return self
+
+    @property
+    def judgement(self) -> Judgement:
+        def testimony(spec: BackendSpec, result: Result) -> Testimony:
+            witness = spec.identity if result.backend == spec.name else result.backend
+            return Testimony(result, self.request.task, witness, self.expect)
+
+        return judge(list(map(testimony, self.specs, self.results)))
+
+    @property
+    def agree(self) -> bool | None:
+        return self.judgement.agree
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return self.judgement.verdicts
+
+    def to_json(self) -> dict[str, Any]:
+        pairs = zip(self.results, self.verdicts, strict=True)
+        return {"agree": self.agree, "results": [r.to_json() | {"verdict": v} for r, v in pairs]}
+
+    def table(self) -> Table:
+        task, runs = (
+            self.request.task,
+            list(zip(self.specs, self.results, self.verdicts, strict=False)),
+        )
+        times = {
+            spec.name: total_seconds(result)
+            for spec, result, verdict in runs
+            if is_decided(result, task) and verdict not in ("wrong", "disputed")
+        }
+        fastest = min(times.values(), default=0)
+        answers = {"count": ["count"], "best": ["score", "bound"]}.get(task, ["score"])
+        rows: list[list[Value]] = []
+        for spec, result, verdict in runs:
+            shown = dict(vars(result))
+            if not result.complete:
+                shown["count"] = f">= {result.count}" if result.count else None
+            ratio = times.get(spec.name, 0) / fastest if fastest else None
+            rows.append(
+                [
+                    spec.name if spec.name == result.backend else f"{spec.name} ({result.backend})",
+                    result.status,
+                    verdict + ", proved" * bool(result.proved),
+                    *map(shown.get, answers),
+                    float(result.seconds["build"]),
+                    float(result.seconds["search"]),
+                    result.stats.get("nodes"),
+                    result.stats.get("revisions"),
+                    ("fastest" if ratio == 1 else f"{three_digits(ratio)}x slower")
+                    if ratio
+                    else "",
+                ]
+            )
+        effort = ["build s", "search s", "nodes", "revisions", "speed"]
+        return Table(["backend", "status", "verdict", *answers, *effort], rows, text_columns=3)
+
+    def _repr_html_(self) -> str:
+        return render_table(self.table(), "html")

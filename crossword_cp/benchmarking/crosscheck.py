@@ -1,0 +1,59 @@
+"""Giving each record its verdict, from all the runs on the same problem."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crossword_cp.benchmarking.records import Manifest, Record
+from crossword_cp.judging.verdicts import Testimony, judge
+from crossword_cp.running import reproduce
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    instance: str
+    message: str
+    command: str
+
+
+def testimony(manifest: Manifest, record: Record) -> Testimony:
+    """`auto` is no second witness to the backend that answered for it."""
+    witness = record.answered_by or manifest.backends[record.backend].identity
+    return Testimony(
+        record.result, record.task, witness, manifest.instances[record.instance].expect
+    )
+
+
+def by_problem(manifest: Manifest, records: Sequence[Record]) -> dict[object, list[Record]]:
+    groups: dict[object, list[Record]] = defaultdict(list)
+    for record in records:
+        groups[manifest.instances[record.instance].problem].append(record)
+    return groups
+
+
+def cross_check(manifest: Manifest, records: Sequence[Record]) -> list[Disagreement]:
+    """Sets the records' verdicts."""
+    disagreements = []
+    for runs in by_problem(manifest, records).values():
+        judgement = judge([testimony(manifest, record) for record in runs])
+        for record, verdict in zip(runs, judgement.verdicts, strict=True):
+            record.verdict = verdict
+        for message, positions in judgement.complaints.items():
+            involved = [runs[position] for position in positions]
+            command = _command(manifest, involved)
+            disagreements.append(Disagreement(involved[0].instance, message, command))
+    return disagreements
+
+
+def _command(manifest: Manifest, involved: list[Record]) -> str:
+    instance = manifest.instances[involved[0].instance]
+    backends = [manifest.backends[name] for name in dict.fromkeys(r.backend for r in involved)]
+    return reproduce.command_line(
+        [
+            "compare",
+            *instance.arguments,
+            *(part for backend in backends for part in backend.arguments),
+            *reproduce.flag("seed", involved[0].seed),
+            *reproduce.flag("expect", instance.expect),
+        ]
+    )

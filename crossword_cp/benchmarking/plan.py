@@ -1,0 +1,115 @@
+"""A suite with its puzzles loaded: what is to be run, and the manifest that describes it."""
+
+import json
+import math
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.backends.versions import backend_version
+from crossword_cp.benchmarking.records import (
+    FORMAT_VERSION,
+    BackendEntry,
+    InstanceEntry,
+    Manifest,
+    RunKey,
+)
+from crossword_cp.benchmarking.suite import Instance, Suite
+from crossword_cp.formats.loader import OWN_LIST, Loaded, Loader
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.run import Request
+from crossword_cp.model.words import Words
+from crossword_cp.plumbing.digest import digest
+from crossword_cp.running import reproduce
+
+
+@dataclass(frozen=True)
+class Block:
+    """One repeat of one instance, on several backends. It stays on one host."""
+
+    instance: str
+    repeat: int
+    request: Request
+    backends: tuple[BackendSpec, ...]
+    prove: bool
+
+
+class Plan:
+    def __init__(self, suite: Suite, note: Callable[[str], None]) -> None:
+        """Loads everything, so that a bad file is refused before anything runs."""
+        self.suite = suite
+        self.puzzles: dict[str, Puzzle] = {}
+        self._digests: dict[int, str] = {}
+        loader, said = Loader(), set()
+        described = {}
+        for instance in suite.instances:
+            loaded = loader.load(instance.source, instance.inputs)
+            self.puzzles[instance.name] = loaded.puzzle
+            described[instance.name] = self._describe(instance, loaded)
+            for message in loaded.puzzle.notes:
+                if message not in said:
+                    said.add(message)
+                    note(message)
+        backends = {
+            spec.name: BackendEntry(
+                backend_version(spec), reproduce.backend_arguments(spec), spec.identity
+            )
+            for spec in suite.backends
+        }
+        self.manifest = Manifest(
+            FORMAT_VERSION, suite.name, suite.repeats, suite.seed, backends, described, {}
+        )
+
+    def _describe(self, instance: Instance, loaded: Loaded) -> InstanceEntry:
+        puzzle, grid, request = loaded.puzzle, loaded.puzzle.grid, instance.request
+        bars = [sorted(grid.bars_right), sorted(grid.bars_below)]
+        special = [sorted(grid.wild), sorted(grid.letter_sets.items())]
+        shape = [grid.rows, bars, *(special if any(special) else [])]
+        rules = [puzzle.letter_values, puzzle.base_score or None, puzzle.max_shared_substring]
+        return InstanceEntry(
+            task=request.task,
+            expect=instance.expect,
+            time_limit=request.time_limit or math.inf,
+            memory_limit=request.memory_limit,
+            threads=request.threads,
+            allow_reuse=puzzle.allow_reuse,
+            grid_hash=digest([json.dumps(shape).encode()]),
+            words_hash=self._words_digest(puzzle.words),
+            rules_hash=digest([json.dumps(rules).encode()]) if rules != [None] * 3 else "",
+            grid=list(grid.rows),
+            bars_right=bars[0],
+            bars_below=bars[1],
+            words=len(puzzle.words.listed),
+            words_from=loaded.word_source,
+            has_own_list=loaded.word_source == OWN_LIST,
+            prove=self.suite.prove,
+            series=instance.series,
+            known_best=instance.known_best,
+            arguments=[
+                *reproduce.puzzle_arguments(instance.source, instance.inputs),
+                *reproduce.request_arguments(request),
+                *reproduce.flag("prove", self.suite.prove),
+            ],
+        )
+
+    def _words_digest(self, words: Words) -> str:
+        if id(words) not in self._digests:
+            parts = ["\n".join(words.listed), repr(list(words.scores.values()))]
+            self._digests[id(words)] = digest(part.encode() for part in parts)
+        return self._digests[id(words)]
+
+    @property
+    def size(self) -> int:
+        return len(self.suite.instances) * self.suite.repeats * len(self.suite.backends)
+
+    def blocks(self, done: Collection[RunKey]) -> list[Block]:
+        """The backends take turns, each block starting with the next, so that drift cancels."""
+        suite, blocks = self.suite, []
+        for number, instance in enumerate(suite.instances):
+            for repeat in range(suite.repeats):
+                first = (number + repeat) % len(suite.backends)
+                turns = suite.backends[first:] + suite.backends[:first]
+                if left := [s for s in turns if (instance.name, s.name, repeat) not in done]:
+                    request = replace(instance.request, seed=suite.seed + repeat)
+                    blocks.append(Block(instance.name, repeat, request, tuple(left), suite.prove))
+        return blocks

@@ -1,0 +1,32 @@
+"""A run whose claim is backed by a proof, if the backend can write one."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from crossword_cp.model.errors import InputError, WrongAnswerError
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.result import Result
+from crossword_cp.model.run import Request
+from crossword_cp.running.execute import Listener
+from crossword_cp.running.isolation.worker import Worker
+
+
+def run_and_prove(worker: Worker, puzzle: Puzzle, request: Request, listener: Listener) -> Result:
+    """The proof is checked here, off the backend's clock."""
+    from crossword_cp.judging.proofs.checker import check_proof
+
+    worker.start(listener)
+    if "proofs" not in worker.supports:
+        return worker.run(puzzle, request, listener)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "proof")
+        result = worker.run(puzzle, replace(request, proof=str(path)), listener)
+        if result.complete:
+            try:
+                check_proof(puzzle, path)
+                result.proved = True
+            except (InputError, WrongAnswerError) as error:
+                result.status, result.complete, result.proved = "wrong", False, False
+                result.message = f"its proof fails: {getattr(error, 'cause', error)}"
+    return result

@@ -1,0 +1,61 @@
+"""A report as one HTML page that needs no other file and no network."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from crossword_cp.benchmarking.report import curves
+from crossword_cp.benchmarking.report.plots import MOST_SCORE_PLOTS, plots
+from crossword_cp.benchmarking.report.summary import Report
+from crossword_cp.model.grid import BLOCK, OPEN
+from crossword_cp.plumbing.tables import shown
+
+
+@dataclass(frozen=True)
+class Drawing:
+    rows: list[str]
+    score: int | None
+    backends: list[str]
+
+
+def report_page(report: Report, pairs: Sequence[tuple[str, str]] = ()) -> str:
+    pages = Environment(
+        loader=PackageLoader("crossword_cp.benchmarking.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters.update(shown=shown, squares=_squares)
+    figures = defaultdict(list)
+    for plot in plots(report, pairs or curves.usual_pairs(report), MOST_SCORE_PLOTS):
+        figures[plot.kind].append(plot._repr_svg_())
+    return pages.get_template("page.html").render(
+        report=report,
+        figures=figures,
+        drawings={name: _drawings(report, name) for name in report.instances},
+    )
+
+
+def _squares(rows: list[str], kind: str) -> str:
+    """An SVG path over the blocks, or over the given letters."""
+    return "".join(
+        f"M{col} {row}h1v1h-1z"
+        for row, marks in enumerate(rows)
+        for col, mark in enumerate(marks)
+        if (mark == BLOCK if kind == "blocks" else mark not in (BLOCK, OPEN))
+    )
+
+
+def _drawings(report: Report, instance: str) -> list[Drawing]:
+    """Each backend's best fill, once for all the backends that found the same one."""
+    found: dict[Any, Drawing] = {}
+    for backend in report.backends:
+        results = [run.result for run in report.runs_of(instance, backend) if run.result.fills]
+        if best := max(results, key=lambda result: result.score or 0, default=None):
+            drawing = found.setdefault(tuple(best.fills[0]), Drawing(best.fills[0], best.score, []))
+            drawing.backends.append(backend)
+    return list(found.values())

@@ -1,0 +1,149 @@
+"""The figures of a report. docs/benchmarking.md says how timeouts enter each."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from crossword_cp.benchmarking.records import Record, Stored
+from crossword_cp.model.result import total_seconds
+
+Clock = Literal["total", "search", "cpu"]
+
+VIRTUAL_BEST = "virtual best"
+RESAMPLES = 2_000
+SHORTEST_TIME = 1e-6  # so that no ratio divides by zero
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A geometric mean of paired times, with its 95% interval unless there is only one pair."""
+
+    value: float
+    low: float | None
+    high: float | None
+    pairs: int
+
+
+@dataclass
+class Standing:
+    backend: str
+    runs: int
+    solved: int
+    par2: float
+    quartiles: list[float | None]  # None where the quartile is an unfinished run
+    rank: int | None = None
+    flag: str | None = None
+    mean_score: float | None = None
+    peak_bytes: int | None = None
+    ratio: Ratio | None = None  # over the runs that both finished
+    slowdown: Ratio | None = None  # over all runs, with unfinished ones at their limit
+
+
+def quantile(times: Sequence[float], share: float) -> float | None:
+    """Interpolated. None if an unfinished run, whose time is infinite, enters into it."""
+    ordered, position = sorted(times), share * (len(times) - 1)
+    low, high = ordered[math.floor(position)], ordered[math.ceil(position)]
+    return None if high == math.inf else low + (high - low) * (position % 1)
+
+
+def geometric_ratio(ratios_by_instance: Iterable[Sequence[float]]) -> Ratio | None:
+    """Instances weigh the same, and are resampled whole: their repeats are not independent."""
+    groups = [np.log(ratios) for ratios in ratios_by_instance if len(ratios)]
+    if not groups:
+        return None
+    logs = groups[0] if len(groups) == 1 else np.array([group.mean() for group in groups])
+    value, pairs = math.exp(logs.mean()), sum(map(len, groups))
+    if pairs == 1:
+        return Ratio(value, None, None, 1)
+    chance = np.random.default_rng(0)
+    means = [logs[chance.integers(len(logs), size=len(logs))].mean() for _ in range(RESAMPLES)]
+    low, high = np.exp(np.quantile(means, [0.025, 0.975]))
+    return Ratio(value, float(low), float(high), pairs)
+
+
+class Timings:
+    def __init__(self, stored: Stored, clock: Clock) -> None:
+        self.instances, self.clock = stored.manifest.instances, clock
+        self.runs: dict[str, list[Record]] = {name: [] for name in stored.manifest.backends}
+        for record in stored.records:
+            self.runs[record.backend].append(record)
+        self.runs = {name: runs for name, runs in self.runs.items() if runs}
+        # Scores can be compared only on the same puzzles.
+        fills = Counter((r.instance, r.repeat) for r in stored.records if r.result.fills)
+        self.filled_by_all = {key for key, found in fills.items() if found == len(self.runs)}
+
+    def seconds(self, record: Record) -> float:
+        """Infinite for a run that did not finish its task."""
+        if not record.is_decided:
+            return math.inf
+        result = record.result
+        total = total_seconds(result)
+        cpu = result.stats.get("cpu_seconds", total)
+        return max(
+            SHORTEST_TIME,
+            {"total": total, "search": result.seconds["search"], "cpu": cpu}[self.clock],
+        )
+
+    def limit(self, record: Record) -> float:
+        return float(self.instances[record.instance].time_limit)
+
+    def penalised(self, record: Record) -> float:
+        return self.seconds(record) if record.is_decided else 2 * self.limit(record)
+
+    def ratio(self, backend: str, baseline: str, *, with_unfinished: bool = False) -> Ratio | None:
+        """Of runs paired by instance, repeat and host."""
+        theirs = {(r.instance, r.repeat, r.host): r for r in self.runs[baseline]}
+        ratios = defaultdict(list)
+        for record in self.runs[backend]:
+            pair = record, theirs.get((record.instance, record.repeat, record.host))
+            finished = [run.is_decided for run in pair if run]
+            if len(finished) == 2 and (any(finished) if with_unfinished else all(finished)):
+                one, other = (self.seconds(r) if r.is_decided else self.limit(r) for r in pair if r)
+                ratios[record.instance].append(one / other)
+        return geometric_ratio(ratios.values())
+
+    def flag(self, backend: str) -> str | None:
+        verdicts = Counter(record.verdict for record in self.runs[backend])
+        return next((verdict for verdict in ("wrong", "disputed") if verdict in verdicts), None)
+
+    def virtual_best(self) -> list[Record]:
+        """The quickest run of each instance and repeat, among the backends that are not flagged."""
+        best: dict[tuple[str, int], Record] = {}
+        trusted = [r for name, runs in self.runs.items() if not self.flag(name) for r in runs]
+        for record in sorted(trusted, key=lambda r: (self.seconds(r), -(r.result.score or 0))):
+            best.setdefault((record.instance, record.repeat), record)
+        return list(best.values())
+
+    def standing(self, name: str, runs: list[Record]) -> Standing:
+        times = list(map(self.seconds, runs))
+        scores = [r.result.score or 0 for r in runs if (r.instance, r.repeat) in self.filled_by_all]
+        return Standing(
+            name,
+            len(runs),
+            solved=sum(record.is_decided for record in runs),
+            par2=sum(map(self.penalised, runs)) / len(runs),
+            quartiles=[quantile(times, share) for share in (0.25, 0.5, 0.75)],
+            mean_score=sum(scores) / len(scores) if scores else None,
+            peak_bytes=max(r.result.stats.get("peak_bytes") or 0 for r in runs) or None,
+        )
+
+    def ranking(self, baseline: str | None = None) -> tuple[list[Standing], str | None]:
+        """By PAR-2, then by score. Also the backend that the ratios refer to."""
+        standings = [self.standing(name, runs) for name, runs in self.runs.items()]
+        for standing in standings:
+            standing.flag = self.flag(standing.backend)
+        standings.sort(key=lambda s: (s.flag is not None, s.par2, -(s.mean_score or 0)))
+        ranked = [standing for standing in standings if not standing.flag]
+        baseline = baseline or (ranked[0].backend if ranked else None)
+        for rank, standing in enumerate(ranked, 1):
+            standing.rank = rank
+            if baseline and standing.backend != baseline:
+                standing.ratio = self.ratio(standing.backend, baseline)
+                standing.slowdown = self.ratio(standing.backend, baseline, with_unfinished=True)
+        if ranked:
+            standings.append(self.standing(VIRTUAL_BEST, self.virtual_best()))
+        return standings, baseline

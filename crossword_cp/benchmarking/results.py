@@ -1,0 +1,44 @@
+"""A result folder, for programs and notebooks."""
+
+from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from crossword_cp.benchmarking.records import read_folder
+from crossword_cp.benchmarking.report.summary import Report
+from crossword_cp.benchmarking.report.text import report_text
+
+if TYPE_CHECKING:
+    from crossword_cp.benchmarking.report.plots import Plot
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._report = folder, Report(read_folder(folder))
+
+    @property
+    def agree(self) -> bool | None:
+        return self._report.agree
+
+    def rows(self) -> list[dict[str, Any]]:
+        return self._report.rows()
+
+    def to_json(self) -> dict[str, Any]:
+        return self._report.to_json()
+
+    def plots(self) -> list["Plot"]:
+        from crossword_cp.benchmarking.report.plots import plots
+
+        return plots(self._report, [*combinations(self._report.backends, 2)])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Results) and self.rows() == other.rows()
+
+    def __repr__(self) -> str:
+        return report_text(self._report, "simple", max_instances=0)
+
+    def _repr_html_(self) -> str:
+        from crossword_cp.benchmarking.report.plots import plots
+
+        figures = (plot._repr_svg_() for plot in plots(self._report, (), 6))
+        return report_text(self._report, "html", max_instances=60) + "".join(figures)

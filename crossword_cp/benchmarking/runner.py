@@ -1,0 +1,65 @@
+"""A whole suite, from its plan to a folder of checked records."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from crossword_cp.benchmarking.cluster import blocks as cluster
+from crossword_cp.benchmarking.crosscheck import cross_check
+from crossword_cp.benchmarking.local import run_locally
+from crossword_cp.benchmarking.plan import Plan
+from crossword_cp.benchmarking.records import Record, Stored
+from crossword_cp.benchmarking.store import Store
+from crossword_cp.model.errors import InputError
+from crossword_cp.plumbing.dask import connect
+from crossword_cp.plumbing.files import write_atomically
+from crossword_cp.running.execute import Listener
+from crossword_cp.running.isolation.worker import WorkerPool
+
+
+def run_suite(
+    plan: Plan,
+    folder: Path,
+    listener: Listener,
+    on_progress: Callable[[int], None],
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Stored:
+    """Makes the runs that the folder lacks. `on_progress` hears how many it has."""
+    if not isinstance(jobs, int) or jobs < 1 or (scheduler and jobs > 1):
+        raise InputError("--jobs is at least 1; with --scheduler, start more workers instead")
+    with ExitStack() as stack:
+        if scheduler:
+            client = stack.enter_context(closing(connect(scheduler)))
+        else:
+            pool = stack.enter_context(WorkerPool())
+            pool.preload(plan.suite.backends, listener)
+        store = stack.enter_context(Store(folder, plan.manifest))
+        for note in store.notes:
+            listener.on_note(note)
+        records = store.stored.records
+        blocks = plan.blocks({record.key for record in records})
+        runs = (
+            cluster.run_on_cluster(plan, blocks, client, listener)
+            if scheduler
+            else run_locally(plan, blocks, pool, jobs)
+        )
+        same_block: dict[tuple[str, int], list[Record]] = defaultdict(list)
+        for measured in stack.enter_context(closing(runs)):
+            if measured:
+                record, host = measured
+                same_block[record.instance, record.repeat].append(record)
+                cross_check(
+                    plan.manifest, same_block[record.instance, record.repeat]
+                )  # provisional
+                store.add(record, host)
+            on_progress(len(records))
+        cross_check(plan.manifest, records)
+        store.rewrite()
+    from crossword_cp.benchmarking.report.page import report_page
+    from crossword_cp.benchmarking.report.summary import Report
+
+    write_atomically(folder / "report.html", report_page(Report(store.stored)))
+    return store.stored

@@ -1,0 +1,129 @@
+"""Writing a result folder: one runner at a time, each record as it comes, and nothing mixed."""
+
+import os
+from itertools import count
+from json import dumps
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from crossword_cp.benchmarking.records import (
+    MANIFEST,
+    RUNS,
+    Host,
+    Manifest,
+    Record,
+    Stored,
+    read_folder,
+)
+from crossword_cp.model.errors import InputError
+from crossword_cp.plumbing.files import make_folder, replacing, write_atomically
+from crossword_cp.plumbing.wording import counted
+
+
+def changes(old: Manifest, new: Manifest) -> list[str]:
+    """What keeps the old records from counting for the new manifest. Additions do not."""
+    found = ["the seed"] * (old.seed != new.seed)
+    found += ["the number of repeats"] * (old.repeats > new.repeats)
+    for name, backend in old.backends.items():
+        if name not in new.backends:
+            found.append(f"the backend {name} is gone")
+        elif backend.version != new.backends[name].version:
+            found.append(f"the version of {name}")
+    for name, instance in old.instances.items():
+        if other := new.instances.get(name):
+            found += [f"the {what} of {name}" for what in instance.changes(other)]
+        else:
+            found.append(f"the instance {name} is gone")
+    return found
+
+
+def default_folder(manifest: Manifest) -> Path:
+    """An unfinished folder of the same suite, or else a new one."""
+    for number in count(1):
+        folder = Path("results", manifest.suite + (f"-{number}" if number > 1 else ""))
+        if not folder.exists():
+            break
+        try:
+            stored = read_folder(folder)
+        except InputError:
+            continue
+        if len(stored.records) < stored.planned and not changes(stored.manifest, manifest):
+            break
+    return folder
+
+
+class Store:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder = folder
+        self.stored = Stored(manifest, [])
+        self.notes: list[str] = []
+        self._lock = FileLock(folder / ".lock", timeout=0)
+
+    def __enter__(self) -> Self:
+        make_folder(self.folder)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise InputError("another runner is using this folder", str(self.folder)) from None
+        try:
+            self._resume()
+        except BaseException:
+            self._lock.release()
+            raise
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._lock.release()
+
+    def _resume(self) -> None:
+        manifest, runs = self.stored.manifest, self.folder / RUNS
+        if runs.exists() or (self.folder / MANIFEST).exists():
+            old = read_folder(self.folder)
+            if old.records and (changed := changes(old.manifest, manifest)):
+                more = f"; and {len(changed) - 4} more" if len(changed) > 4 else ""
+                raise InputError(
+                    f"its records were made with other inputs or settings. Changed: "
+                    f"{'; '.join(changed[:4])}{more}. Give another --out, or delete the folder",
+                    str(self.folder),
+                )
+            self.stored.records, manifest.hosts = old.records, old.manifest.hosts
+            if old.is_torn:
+                os.truncate(runs, old.intact_bytes)
+                self.notes.append(f"the last line of {runs} was torn; that run is made again")
+            if old.records:
+                self.notes.append(f"resuming: {counted(len(old.records), 'run')} already recorded")
+                if not runs.read_bytes().endswith(b"\n"):
+                    self._append(b"\n")
+            if old.records and old.planned < self.stored.planned:
+                self.notes.append("the suite has grown; the new runs do not alternate with the old")
+        self._save_manifest()
+        self._append(b"")
+
+    def _save_manifest(self) -> None:
+        write_atomically(
+            self.folder / MANIFEST,
+            dumps(msgspec.to_builtins(self.stored.manifest), indent=1) + "\n",
+        )
+
+    def _append(self, content: bytes) -> None:
+        try:
+            with (self.folder / RUNS).open("ab") as file:
+                file.write(content)
+        except OSError as error:
+            cause = f"cannot write it: {error.strerror}; the same command resumes once it can"
+            raise InputError(cause, str(self.folder / RUNS)) from None
+
+    def add(self, record: Record, host: Host) -> None:
+        if record.host not in self.stored.manifest.hosts:
+            self.stored.manifest.hosts[record.host] = host
+            self._save_manifest()
+        self._append(record.line())
+        self.stored.records.append(record)
+
+    def rewrite(self) -> None:
+        """With the verdicts as they now stand."""
+        with replacing(self.folder / RUNS) as file:
+            file.writelines(record.line() for record in self.stored.records)

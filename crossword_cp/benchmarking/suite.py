@@ -1,0 +1,257 @@
+"""Suite files."""
+
+import glob
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+from crossword_cp.backends.base import MissingBackendError
+from crossword_cp.backends.external.definitions import declared_programs
+from crossword_cp.backends.registry import DEFAULT_BACKENDS
+from crossword_cp.backends.spec import BackendSpec, resolve
+from crossword_cp.formats.inputs import FILE_FLAGS, SCRABBLE, Inputs
+from crossword_cp.formats.puzzles.readers import FORMATS
+from crossword_cp.judging.verdicts import Expectation, expectation_problem
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.limits import MAX_SEED
+from crossword_cp.model.run import Request
+from crossword_cp.plumbing import builtin
+from crossword_cp.plumbing.files import PACKED
+from crossword_cp.plumbing.quantities import parse_size
+from crossword_cp.plumbing.toml_table import Table, read_toml
+from crossword_cp.running.single import check_request
+
+DEFAULT_TIME_LIMIT = 10.0
+MAX_REPEATS = 1_000_000
+_LIMITS = ("time_limit", "memory_limit", "threads")
+_SWEPT = ("min_score", "sample", "sample_seed")  # these may be lists, which multiply out
+
+
+@dataclass(frozen=True)
+class _Top:
+    description: str = ""
+    backends: tuple[str, ...] = DEFAULT_BACKENDS
+    optional_backends: tuple[str, ...] = ()
+    repeats: int = 1
+    seed: int = 0
+    prove: bool = False
+    data_source: str = ""  # where to get the files, if they do not come with the suite
+
+
+@dataclass(frozen=True)
+class _Limits:
+    task: Literal["first", "count", "best"] = "first"
+    time_limit: float = DEFAULT_TIME_LIMIT
+    memory_limit: int | str | None = None
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class _Entry:
+    puzzle: tuple[str, ...] = ()
+    expect: Any = None
+    name: str | None = None
+    series: str | None = None
+    known_best: int | None = None
+
+
+def _keys(*kinds: Any) -> set[str]:
+    return {each.name for kind in kinds for each in fields(kind)}
+
+
+@dataclass(frozen=True)
+class Instance:
+    name: str
+    source: str
+    inputs: Inputs
+    request: Request  # each repeat sets the seed
+    expect: Expectation
+    series: str | None
+    known_best: int | None
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    backends: list[BackendSpec]
+    instances: list[Instance]
+    repeats: int
+    seed: int  # of the first repeat
+    notes: list[str]
+    prove: bool
+
+
+def read_suite(
+    name: str,
+    backends: Sequence[str | BackendSpec] = (),
+    overrides: Mapping[str, Any] = {},
+    data: Sequence[Path] = (),
+) -> Suite:
+    """`backends` and `overrides`, which holds limits, `repeats` and `seed`, beat the file's own."""
+    path = Path(builtin.locate(name, builtin.suites()))
+    if Path(name).stem == name and not path.exists():
+        raise InputError(
+            f"no such file; the built-in suites are {', '.join(builtin.suites())}", name
+        )
+    top = read_toml(path)
+    top.refuse_unknown_keys({"instance", "program", *_keys(_Top, _Limits, Inputs)})
+    settings = top.convert(_Top)
+    repeats, seed = overrides.get("repeats", settings.repeats), overrides.get("seed", settings.seed)
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise top.error(f"repeats must be from 1 to {MAX_REPEATS:,}", "repeats")
+    if not 0 <= seed <= MAX_SEED + 1 - repeats:
+        raise top.error(f"the seeds must be from 0 to {MAX_SEED}", "seed")
+    usual, tables = _request(top), top.tables("instance")
+    _swept_inputs(top)
+    notes: list[str] = []
+    specs = _backends(top, settings, backends, notes)
+    if not tables:
+        raise top.error("the suite has no [[instance]]")
+    limits = {key: overrides[key] for key in _LIMITS if key in overrides}
+    check_request(Request(**limits))
+    instances: dict[str, Instance] = {}
+    finder = _Finder([path.absolute().parent, *(each.absolute() for each in data)], settings)
+    for table in tables:
+        table.refuse_unknown_keys(_keys(_Entry, _Limits, Inputs))
+        inherited = {key: top.data[key] for key in top.data.keys() & _keys(_Limits, Inputs)}
+        for found in _instances(replace(table, data=inherited | table.data), usual, finder):
+            instance = replace(found, request=replace(found.request, **limits))
+            if instances.setdefault(instance.name, instance) != instance:
+                raise table.error(f"{instance.name} is listed again, with other keys", "puzzle")
+    prove = bool(overrides.get("prove") or settings.prove)
+    return Suite(path.stem, specs, list(instances.values()), repeats, seed, notes, prove)
+
+
+def _backends(
+    top: Table, listed: _Top, chosen: Sequence[str | BackendSpec], notes: list[str]
+) -> list[BackendSpec]:
+    programs, folder = declared_programs(top), Path(top.file).parent
+    if chosen:
+        # A name that the suite lists means what it means there.
+        own = {*listed.backends, *listed.optional_backends}
+        resolved = (
+            resolve(b, folder if b in own else Path(), programs) if isinstance(b, str) else b
+            for b in chosen
+        )
+        return list({spec.name: spec for spec in resolved}.values())
+    specs = {}
+    for key in ("backends", "optional_backends"):
+        for name in getattr(listed, key):
+            try:
+                specs[name] = resolve(name, folder, programs)
+            except InputError as error:
+                if key == "backends" or not isinstance(error, MissingBackendError):
+                    raise top.error(str(error), key) from None
+                notes.append(f"{name} is not installed, and is left out")
+    if not specs:
+        raise top.error("the suite has no backend", "backends")
+    return list(specs.values())
+
+
+def _request(table: Table) -> Request:
+    limits = asdict(table.convert(_Limits))
+    for key in limits:
+        try:
+            if key == "memory_limit" and limits[key] is not None:
+                limits[key] = parse_size(str(limits[key]))
+            check_request(Request(**{key: limits[key]}))
+        except InputError as error:
+            raise table.error(error.cause, key) from None
+    return Request(**limits)
+
+
+def _swept_inputs(table: Table) -> list[Inputs]:
+    """Files stay as they are spelled."""
+    lists = {key: table.data[key] for key in _SWEPT if isinstance(table.data.get(key), list)}
+    for key, values in lists.items():
+        if not values or math.prod(map(len, lists.values())) > MAX_REPEATS:
+            raise table.error(f"{key} must multiply out to between 1 and {MAX_REPEATS:,}", key)
+    if table.data.get("format") not in (None, *FORMATS):
+        raise table.error(f"format must be one of {', '.join(FORMATS)}", "format")
+    chosen = (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
+    return [table.convert(Inputs, **values) for values in chosen]
+
+
+def _instances(table: Table, usual: Request, finder: "_Finder") -> Iterator[Instance]:
+    entry, request, sweep = table.convert(_Entry), _request(table), _swept_inputs(table)
+    if not entry.puzzle:
+        raise table.error("an instance needs a puzzle")
+    if problem := expectation_problem(entry.expect, request.task):
+        raise table.error(problem, "expect")
+    files: dict[str, Any] = {}
+    for key in FILE_FLAGS:
+        named = {"words": {builtin.DICTIONARY_NAME: builtin.DICTIONARY}}.get(key, {})
+        files[key] = tuple(
+            path
+            for name in getattr(sweep[0], key)
+            for path in finder.expand(table, key, name, named).values()
+        )
+    if (values := sweep[0].letter_values) not in (None, SCRABBLE):
+        files["letter_values"], *_ = finder.expand(table, "letter_values", values, {}).values()
+    puzzles: dict[str, str] = {}
+    for pattern in entry.puzzle:
+        puzzles |= finder.expand(table, "puzzle", pattern, builtin.puzzles())
+    own = {k: getattr(request, k) for k in _LIMITS if getattr(request, k) != getattr(usual, k)}
+    for spelled, (name, path) in product(sweep, puzzles.items()):
+        settings = asdict(spelled)
+        if entry.name is None:
+            parts = [name, *_qualifiers(settings | own, request)]
+        else:  # only what tells it from the others of this name
+            varied = {key: settings[key] for key in _SWEPT if type(table.data.get(key)) is list}
+            parts = [entry.name, *[name] * (len(puzzles) > 1), *_qualifiers(varied, Request())]
+        inputs, answers = replace(spelled, **files), (entry.expect, entry.series, entry.known_best)
+        yield Instance(" ".join(parts), path, inputs, request, *answers)
+
+
+def _qualifiers(settings: dict[str, Any], request: Request) -> list[str]:
+    """What tells this instance from others of the same puzzle."""
+    words: list[str] = [] if request.task == "first" else [request.task]
+    for key, value in settings.items():
+        if value is True:
+            words.append(key)
+        elif isinstance(value, tuple):
+            words += [f"{key}={name}" for name in value]
+        elif value is not None and value is not False:
+            words.append(f"{key}={value}")
+    return [f"({', '.join(words)})"] if words else []
+
+
+@dataclass
+class _Finder:
+    folders: list[Path]  # the suite's own, then those of --data
+    top: _Top
+
+    def expand(
+        self, table: Table, key: str, pattern: str, built_in: Mapping[str, Path]
+    ) -> dict[str, str]:
+        """The paths that a name or a glob stands for, by the names that they get in records."""
+        found = _matches(self.folders[0], pattern)
+        for folder in self.folders[1:]:
+            # Downloads differ in their folders and their packing, so any will do.
+            for deep in (f"**/{Path(pattern).name}{end}" for end in ("", *PACKED)):
+                found = found or _matches(folder, pattern)
+                found = found or {Path(n).name: p for n, p in _matches(folder, deep).items()}
+        if not found and not pattern.startswith(("*", "?")):
+            found = {n: str(path) for n, path in built_in.items() if Path(n).match(pattern or "/")}
+        if not found:
+            advice = f". Get {self.top.data_source}, and give its folder with --data DIR"
+            cause = f"{key}: no file matches {pattern!r:.200}"
+            raise table.error(cause + advice * bool(self.top.data_source), key)
+        return dict(sorted(found.items(), key=lambda item: _natural_order(item[0])))
+
+
+def _matches(folder: Path, pattern: str) -> dict[str, str]:
+    is_file = os.path.isfile  # unlike Path's, it does not raise on a name that is too long
+    if is_file(folder / pattern):
+        return {pattern: str(folder / pattern)}
+    names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
+    return {Path(name).as_posix(): str(folder / name) for name in names if is_file(folder / name)}
+
+
+def _natural_order(name: str) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name)

@@ -1,0 +1,1 @@
+"""Counts and lists that outlast a process, or need more than one machine."""
