@@ -159,7 +159,7 @@ def best() -> None:
             {"backends": ["cpsat"], "time_limit": 15},
         ),
     ):
-        runs = records(name, instances, **keys | more)  # type: ignore[operator]
+        runs = records(name, instances, **keys | more)
         print(name, [(r.result.score, r.result.bound) for r in runs], flush=True)
 
 

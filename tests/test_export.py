@@ -1,8 +1,16 @@
+import importlib.util
 import json
+import re
 import subprocess
+from pathlib import Path
 
+import pytest
+
+from crossword_cp import load, solve
 from crossword_cp.encodings import cnf as dimacs
 from crossword_cp.encodings import minizinc
+from crossword_cp.encodings.table_model import TableModel
+from crossword_cp.encodings.xcsp3 import xcsp3_lines
 from crossword_cp.model.problem import Problem
 from tests.support import EXAMPLE_FILL, cli, program, solved_cases, write
 
@@ -21,7 +29,7 @@ def output_of(*command):
 def test_minizinc_has_exactly_the_fills():
     solver = program("minizinc")
     for puzzle, fills in small_cases():
-        write("model.mzn", "\n".join(minizinc.model_lines(puzzle)))
+        write("model.mzn", "\n".join(minizinc.model_lines(TableModel(puzzle))))
         *found, end = output_of(solver, "--solver", "gecode", "-a", "model.mzn").split(
             "----------\n"
         )
@@ -57,3 +65,46 @@ def test_from_export_to_a_checked_fill():
 def test_an_answer_with_no_model_is_bad_input():
     done = cli("export", "p99-example", "--to", "dimacs", "--decode", "-", stdin="s SATISFIABLE\n")
     assert (done.returncode, "no values" in done.stderr) == (2, True)
+
+
+def ace(*flags):
+    [jar] = Path(importlib.util.find_spec("pycsp3").origin).parent.glob("solvers/ace/*.jar")
+    return output_of(program("java"), "-jar", jar, "model.xml", *flags)
+
+
+def test_xcsp3_has_exactly_the_fills_on_a_real_solver():
+    for problem, fills in [case for case in small_cases() if case[0].cells][::3]:
+        write("model.xml", "\n".join(xcsp3_lines(problem, is_scored=False)))
+        said = ace("-s=all")
+        assert (
+            "UNSATISFIABLE" in said
+            if not fills
+            else re.search(rf"FOUND SOLUTIONS {len(fills)}\b", said)
+        )
+
+
+@pytest.mark.parametrize("values", [[], ["--letter-values", "scrabble"]])
+def test_the_objective_is_our_score(values):
+    puzzle = ["british-05", "--min-score", 80, "--sample", 1500, *values]
+    score = json.loads(cli("solve", *puzzle, "--best", "--json").stdout)["score"]
+    assert cli("export", *puzzle, "--to", "xcsp3", "--best", "-o", "model.xml").returncode == 0
+    assert re.search(rf"BOUND {score}\b", ace())
+    cli("export", *puzzle, "--to", "minizinc", "--best", "-o", "model.mzn")
+    said = output_of(program("minizinc"), "--solver", "gecode", "model.mzn")
+    assert cli("check", *puzzle, "-", stdin=said).stdout == f"valid, score {score}\n"
+
+
+def test_our_xcsp3_is_read_back():
+    cli("export", "american-05", "--min-score", 80, "--to", "xcsp3", "-o", "model.xml")
+    counts = [
+        solve(p, task="count").count for p in (load("model.xml"), load("american-05", min_score=80))
+    ]
+    assert counts[0] == counts[1] > 0
+
+
+def test_a_model_before_unsatisfiable_is_a_fill_and_unknown_is_giving_up():
+    cli("export", "p99-example", "--to", "dimacs", "-o", "f.cnf")
+    decode = ["export", "p99-example", "--to", "dimacs", "--decode", "-"]
+    answer = output_of(program("cadical"), "f.cnf") + "s UNSATISFIABLE\n"
+    assert cli(*decode, stdin=answer).stdout.split() == EXAMPLE_FILL
+    assert cli(*decode, stdin="s UNKNOWN\n").returncode == 3

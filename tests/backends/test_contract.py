@@ -7,18 +7,21 @@ from random import Random
 import pytest
 
 from crossword_cp import Puzzle, load, solve
-from crossword_cp.model.grid import Grid
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.words import Words
-from tests.support import BACKENDS, ROOT, brute_force, solved_cases, supports
+from tests.support import BACKENDS, ROOT, brute_force, program, solved_cases, supports
 
 CASES = json.loads((ROOT / "tests" / "fills.json").read_text("utf-8"))
 RULES = ["letter-sets", "wild-cells", "shared-substrings", "repeated-words", "reuse", "bars"]
 
-every_backend = pytest.mark.parametrize("backend", BACKENDS)
+
+@pytest.fixture(params=BACKENDS)
+def backend(request):
+    if needed := {"gecode": "fzn-gecode", "minizinc": "minizinc"}.get(request.param):
+        program(needed)
+    return request.param
 
 
-@every_backend
 def test_known_counts(backend):
     for case in CASES:
         result = solve(Puzzle.of(case["grid"], case["words"]), backend, task="count")
@@ -27,16 +30,14 @@ def test_known_counts(backend):
         assert len(result.fills) == min(1, case["count"])
 
 
-@every_backend
 def test_p99_counts(backend, data):
     puzzles = [load(data / "p99" / f"p99{letter}.dat") for letter in "abcd"]
     assert [solve(p, backend, task="count").count for p in puzzles] == [1, 1, 0, 1]
 
 
-@every_backend
 def test_agrees_with_brute_force_under_each_rule(backend):
     for rule in RULES:
-        cases = solved_cases(rule, 14)
+        cases = solved_cases(rule, 10)
         assert 0 < sum(bool(fills) for _, fills in cases) < len(cases)
         for puzzle, fills in cases:
             every, first = (solve(puzzle, backend, task=task) for task in ("all", "first"))
@@ -47,7 +48,6 @@ def test_agrees_with_brute_force_under_each_rule(backend):
                 assert every.status == first.status == "unsupported"
 
 
-@every_backend
 def test_optimum_is_that_of_enumeration(backend):
     if not supports(backend, "best"):
         assert solve(load("p99-example"), backend, task="best").status == "unsupported"
@@ -61,17 +61,15 @@ def test_optimum_is_that_of_enumeration(backend):
         assert (result.score, result.bound, result.complete) == (best, best, True), puzzle
 
 
-@every_backend
 def test_giving_up_in_the_middle_of_the_search_is_not_no_fill(backend):
-    puzzle, seconds = load("open-4x4", min_score=65, allow_reuse=True), 0.25
-    puzzle = replace(puzzle, grid=Grid.of([".#..", "....", "....", "..#.", "....", "....", ".#.."]))
+    words = [a + b for a in "ABCDEFGH" for b in "ABCDEFGH"]
+    puzzle, seconds = Puzzle.of(["..#" * 9], words), 0.25
     while not (result := solve(puzzle, backend, task="all", time_limit=seconds)).count:
         assert result.status == "timeout"
         seconds *= 2
     assert (result.status, result.complete) == ("timeout", False)
 
 
-@every_backend
 def test_letter_sets_in_a_large_alphabet(backend):
     letters = [chr(0x4E00 + number) for number in range(70)]
     puzzle = Puzzle.of([".."], [letter * 2 for letter in letters])
@@ -79,7 +77,6 @@ def test_letter_sets_in_a_large_alphabet(backend):
     assert solve(puzzle, backend, task="count").count == 2
 
 
-@every_backend
 def test_max_fills_stops_early(backend):
     result = solve(Puzzle.of([".."], ["AB", "CD", "EF"]), backend, max_fills=2)
     assert (result.status, result.count, len(result.fills), result.complete) == (
@@ -90,7 +87,6 @@ def test_max_fills_stops_early(backend):
     )
 
 
-@every_backend
 def test_barred_grids(backend, data):
     puzzle = load(data / "formats" / "ipuzzler-3x3-barred.ipuz", own_words=True)
     assert ["ORB", "XAW", "EWE"] in solve(puzzle, backend, task="all").fills

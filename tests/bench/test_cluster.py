@@ -4,12 +4,14 @@ import json
 import os
 import subprocess
 import sys
+import time
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
 
+from crossword_cp.plumbing.dask import WAKE_SECONDS, connect, wait_for_any
 from tests.support import UNRULY, is_gone, records, start, wait_until, write
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -28,6 +30,24 @@ def dask(stack, name, *arguments):
     return process
 
 
+def scheduler(stack):
+    dask(stack, "scheduler", "scheduler", "--port", "0", "--scheduler-file", "address")
+    file = Path("scheduler/address")
+    wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+    return json.loads(file.read_text())["address"]
+
+
+def test_waiting_for_a_task_blocks():
+    with ExitStack() as stack:
+        client = stack.enter_context(connect(scheduler(stack)))
+        futures, waits = [client.submit(abs, 1)], []  # there is no worker, so it never ends
+        for _ in range(2):
+            started = time.monotonic()
+            wait_for_any(client, futures)
+            waits.append(time.monotonic() - started)
+    assert min(waits) > WAKE_SECONDS / 2
+
+
 def hosts():
     path = Path("o/manifest.json")
     return json.loads(path.read_text())["hosts"] if path.exists() else {}
@@ -44,10 +64,7 @@ def test_a_killed_worker_loses_and_doubles_no_run():
         ),
     ]
     with ExitStack() as stack:
-        dask(stack, "scheduler", "scheduler", "--port", "0", "--scheduler-file", "address")
-        file = Path("scheduler/address")
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        address = json.loads(file.read_text())["address"]
+        address = scheduler(stack)
         runner = stack.enter_context(start("bench", "s.toml", "--out", "o", "--scheduler", address))
         stack.callback(runner.kill)
         assert "waiting for a worker" in runner.stderr.readline()

@@ -1,18 +1,19 @@
 import csv
 import io
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from crossword_cp import Result
+from crossword_cp import Result, bench, load_results
 from crossword_cp.benchmarking.records import BackendEntry, InstanceEntry, Manifest, Record, Stored
 from crossword_cp.benchmarking.report.regression import compare_folders
 from crossword_cp.benchmarking.report.statistics import geometric_ratio
 from crossword_cp.benchmarking.report.summary import Report
 from crossword_cp.plumbing.tables import escape
-from tests.support import ROOT, cli, program, write
+from tests.support import ROOT, cli, program, records, shell, write
 
 NAMES = ["15.10", "<b>", "a|b", "=1+1", "$x_1$ & <script>"]
 STORED = ROOT / "tests" / "bench" / "format-1"
@@ -121,6 +122,8 @@ def test_a_folder_of_format_version_one_opens():
     [
         ("manifest.json", '"format_version": 1', '"format_version": 9', "format version 9"),
         ("manifest.json", '"instances"', '"other"', "damaged"),
+        ("manifest.json", '"grid": [', '"grid": null, "x": [', "grid"),
+        ("runs.jsonl", '"score": 150', '"score": "x"', "line 1: this is no run"),
         ("runs.jsonl", '"repeat"', "repeat", "line 1: this is not valid JSON"),
         ("runs.jsonl", '"seconds"', '"seconds": 1, "x"', "line 1: this is no run"),
     ],
@@ -188,3 +191,65 @@ def test_the_page_in_a_browser(odd_names):
             )
             assert times == sorted(times, reverse=is_descending)
         assert (len(requests), errors) == (1, [])
+
+
+def test_an_old_folders_evidence_refutes_a_new_claim():
+    old, new = folder_of({"a": [None]}), folder_of({"a": [1]})
+    old.records[0].result = Result("timeout", "a", [["AB"]], 4, False, 50)
+    assert "a: at least 4" in compare_folders(new, old, "total").regressions[0]
+    for stored, score in ((old, 60), (new, 50)):
+        stored.records[0].task = "best"
+        stored.records[0].result = Result("solved", "a", [["AB"]], 1, stored is new, score)
+    assert "a scored 60" in compare_folders(new, old, "total").regressions[0]
+
+
+def test_an_unfinished_folder_does_not_pass_the_gate():
+    new = folder_of({"a": [1, 1]})
+    del new.records[1]
+    assert "unfinished" in compare_folders(new, folder_of({"a": [1, 1]}), "total").regressions[0]
+
+
+def test_the_first_table_counts_timeouts():
+    report = Report(folder_of({"fast": [0.1, 0.1], "fails": [0.1, None]}))
+    assert report.ranking_table().rows[1][4] == "at least 10.0x"
+    assert report.details_table().rows[1][4] == "1.00, 1 pair"
+    assert "10 s" in report.ranking_table().notes[0]
+
+
+def test_html_and_commands_keep_odd_names_as_text():
+    name = "<img src=x>\t\n.dat"
+    write(name, "AB\n\n..\n")
+    write("m.py", "def f(rows, words):\n    raise ValueError('<img src=y>')")
+    write("s.toml", f"backends = ['m.py:f']\n[[instance]]\npuzzle = {json.dumps(name)}")
+    command = json.loads(cli("bench", "s.toml", "--out", "o", "--json").stdout)["disagreements"][0][
+        "command"
+    ]
+    assert (command.isprintable(), shell(command).returncode) == (True, 4)
+    assert "<img" not in cli("report", "o", "--table", "html").stdout
+
+
+def test_an_experiment_from_suite_to_figures():
+    text = 'backends = ["native", "forward"]\ntime_limit = 0.5\n'
+    text += '[[instance]]\nname = "s"\nseries = "sweep"\n'
+    text += 'puzzle = "open-3x3"\nsample = [100, 3000, 20000]\nsample_seed = [0, 1]\n[[instance]]\n'
+    text += (
+        'puzzle = "open-3x3"\ntask = "best"\nmin_score = 90\nknown_best = 540\nseries = "best"\n'
+    )
+    results = bench(write("s.toml", text), "o")
+    assert results == load_results("o")
+    rows = results.rows()
+    assert (rows[0]["instance"], rows[0]["words"], rows[0]["time_limit"]) == (
+        "s (sample=100, sample_seed=0)",
+        100,
+        0.5,
+    )
+    assert (
+        next(run for run in records("o") if run.get("improvements"))["improvements"][-1][1] == 540
+    )
+    done = cli("report", "o", "--plots", "p", "--time", "cpu")
+    assert all(said in done.stdout for said in ("series sweep", "CPU time", "(published: 540)"))
+    kinds = Counter((path.stem.split("-")[0], path.suffix) for path in Path("p").iterdir())
+    assert [kinds[k, ".pdf"] for k in ("cactus", "scatter", "transition", "score")] == [1, 1, 2, 1]
+    [scatter] = Path("p").glob("scatter*.svg")
+    assert all(label in scatter.read_text() for label in ("a fill", "no fill", "limit, 0.5 s"))
+    assert b"Type3" not in Path("p/cactus.pdf").read_bytes()

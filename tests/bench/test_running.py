@@ -34,6 +34,7 @@ def test_records_hold_the_measurements_and_backends_take_turns():
     assert runs[0]["stats"].keys() == {
         "nodes",
         "failures",
+        "revisions",
         "wall_seconds",
         "cpu_seconds",
         "peak_bytes",

@@ -18,6 +18,8 @@ ONE = '[[instance]]\npuzzle = "p99-example"\n'
         (f'backends = ["absent.py:f"]\n{ONE}', "line 1: .*cannot read the backend"),
         (f"backends = []\n{ONE}", "no backend"),
         (f'time_limit = "10"\n{ONE}', "line 1: time_limit must be a number"),
+        (f"{ONE}sample = []", "line 3: sample must multiply out"),
+        (f'{ONE}min_score = [1, "2"]', "line 3: min_score must be a whole number"),
         (f"time_limit = 0\n{ONE}", "line 1: the time limit"),
         (f"memory_limit = 512\n{ONE}", "line 1: .*give a unit"),
         (f"repeats = true\n{ONE}", "whole number"),
@@ -48,3 +50,10 @@ def test_paths_are_relative_to_the_suite_and_names_are_unique():
         "g/10.txt (min_score=5)",
         "g/9.txt (count, words=w, min_score=5, clear)",
     ]
+
+
+@pytest.mark.parametrize(("name", "size"), [("challenge", 5), ("xcsp3", 5), ("romanian", 12)])
+def test_the_fields_suites_find_their_data_or_say_where_to_get_it(name, size, data):
+    with pytest.raises(InputError, match=r"github\.com.*--data DIR"):
+        read_suite(name)
+    assert len(read_suite(name, data=[data]).instances) == size

@@ -113,10 +113,26 @@ def test_a_closed_pipe_is_quiet_and_is_not_no_fill():
         assert (process.wait(60), "rror" in process.stderr.read()) == (141, False)
 
 
+@pytest.mark.parametrize("task", ["--best", "--all"])
+def test_sigterm_keeps_the_fills(task):
+    with start("solve", "american-15", task, "-o", "f.txt") as process:
+        process.stderr.readline()
+        process.terminate()
+        assert process.wait(60) == 130
+    [path] = Path().iterdir()
+    assert (path.name, len(path.read_text().split()[0])) == (
+        "f.txt" if task == "--best" else "f.partial.txt",
+        15,
+    )
+
+
 @pytest.mark.parametrize("backend", ["native", "forward", "cpsat"])
 def test_ctrl_c_keeps_what_is_known(backend):
-    with start("solve", "open-5x5", "--count", "--backend", backend, "--json") as process:
-        assert "searching" in process.stderr.readline()
+    # No solver could ever finish this count.
+    with start(
+        "solve", "british-11", "--min-score", 80, "--count", "--backend", backend, "--json"
+    ) as process:
+        assert any("searching" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
         assert json.load(process.stdout)["complete"] is False

@@ -13,7 +13,7 @@ from crossword_cp.engine.jit import machine_code
 from crossword_cp.engine.jit.kernels import _Fields
 from crossword_cp.engine.outcomes import DONE, PAUSED
 from crossword_cp.engine.propagators import fixpoint
-from crossword_cp.engine.propagators.values import letter_values
+from crossword_cp.engine.propagators.values import site_values
 from crossword_cp.engine.search import tree
 from crossword_cp.engine.search.searcher import Searcher
 from crossword_cp.engine.solver import network_of
@@ -142,10 +142,10 @@ def test_the_bound_is_every_sites_best_word_and_loses_no_good_fill(feature, monk
         s, network = searcher.state, searcher.network
         if not fills or network.lexicon.digits > 1:
             continue
-        if puzzle.letter_values is None:
-            s.bound.is_on = True
+        if network.lexicon.has_scores:
+            s.bound.is_on, s.bound.scale = True, network.lexicon.scale
         else:
-            s.values = letter_values(network)
+            s.values = site_values(network)
         target = sorted(fills.values())[len(fills) // 2]
         s.bound.target = target - network.problem.base_score
 

@@ -6,7 +6,7 @@ import pytest
 from crossword_cp import Puzzle, load, solve
 from crossword_cp.backends.base import built
 from crossword_cp.backends.native import Native
-from crossword_cp.engine import machine_code
+from crossword_cp.engine.jit import machine_code
 from crossword_cp.engine.outcomes import FOUND, PAUSED
 from crossword_cp.engine.search.restarts import FIRST_GAP
 from crossword_cp.engine.search.searcher import SLICE, Searcher

@@ -19,7 +19,26 @@ from crossword_cp.formats.puzzles.readers import FORMATS
 from crossword_cp.formats.puzzles.writers import WRITERS, render
 from tests.support import DATA
 
+DZN = b"""/* caf\xe9 */ width = 2; height = 2; % two by two
+grid = [| true, true | true, false |];
+number_of_clues = 3; startrow = [1,1,1]; startcol = [1,1,2];
+down = [false,true,true]; leng = [2,2,1];
+words2 = 2;
+dict2 = [| a,b | a,z |];
+words3 = 0; dict3 = array2d(1..0,1..3,[ a | i in 1..0]);
+"""
+XCSP3 = b"""<instance format="XCSP3" type="CSP">
+<variables> <array id="x" size="[2][2]"> 0..25 </array> </variables> <constraints>
+<group> <extension> <list> %0 %1 </list> <supports> (0,1)(2,3)(0,2)(1,3) </supports> </extension>
+<args> x[0][] </args> <args> x[1][0..1] </args> <args> x[][0] </args> <args> x[0][1] x[1][1] </args>
+</group> <allDifferent> <list> x[0][] </list> <list> x[1][] </list> <list> x[][0] </list>
+<list> x[][1] </list> </allDifferent> </constraints> </instance>
+"""
+PZL = b"2\n3\n1\n0\n0\n      \n@   @ \n2\n1\ntheme\n1\n1\n0\nw\n1\n1\n"
 SAMPLES = [
+    *[DZN, XCSP3, PZL] * 6,
+    b"2 3\n*[AB].\n..#\n",
+    b"2\ngato/GS\nmesa\n",
     b"C..\n.#.\n...\n",
     b"CAT;60\nCOW\n\n...\n. .\n",
     b"-+-\n---\nCAT;OX\n",
@@ -58,9 +77,10 @@ def fuzz(folder, seed, keep_going):
     real = [path.read_bytes() for path in sorted(DATA.glob("formats/*"))]
     chance, outcomes, words = Random(seed), Counter(), folder / "w"
     words.write_text("CAT\nOX\n")
+    (folder / "theme").write_text("CAT\n")
     grid = load("open-3x3", words=words).grid
     while keep_going(outcomes.total()):
-        path = folder / chance.choice(["f", "f.dat", "f.csv", "f.puz"])
+        path = folder / chance.choice(["f", "f.dat", "f.csv", "f.puz", "f.pzl", "f"])
         path.write_bytes(mutate(chance.choice(SAMPLES + real), chance))
         try:
             _read(path, chance, words, grid)

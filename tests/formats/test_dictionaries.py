@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from crossword_cp import InputError, load, solve
+from crossword_cp.model.words import PackedWords
 from tests.support import write
 
 
@@ -47,6 +50,15 @@ def test_letters_are_never_deleted():
         ("emu\ncat 60\ndog 50\n", "line 2: a space does not"),
         ("word,length,uses\ncat,3,90\n", "line 1: several columns"),
         ("cat;60\ndog;50\nemu,40\n", "line 3: .*mixes separators"),
+        ("cat\ndog\nemu;5o\nyak;50\n", "line 3: the score '5o'"),
+        ("cat;50 # pet\nhat;40\n", "line 1: the score"),
+        ("cat;5o\nhat;40\n", "line 1: the score"),
+        ("cat -1.0\ndog 2.5\n", "line 1: .*Qxw"),
+        ("CAT: pet\nHAT: cap\n", "line 1: .*clue"),
+        ("emu\ncat # pet\n", "line 2: .*comment"),
+        ("gato/GS\nmesa/S\n", "line 1: .*Hunspell"),
+        ("cat;50\ndog 40\n", "line 2: a space"),
+        ("cat,a pet\ndog\nhat,a cap\n", "line 1: most lines"),
         ("# nothing\n", "no words"),
         ("A\n" * 5_000_001, "5,000,000"),
         ("\n".join(chr(0x4E00 + n) for n in range(20_001)), "20,000"),
@@ -78,3 +90,64 @@ def test_own_words_needs_a_finished_grid():
     assert (puzzle.grid.rows, puzzle.words.listed) == (("..", ".."), ("AT", "AT", "TO", "TO"))
     with pytest.raises(InputError, match="finished grid"):
         load(write("half", "AT\nT.\n"), own_words=True)
+
+
+def test_hunspell_gives_its_stems():
+    puzzle = load("open-3x3", words=write("es.dic", "3\ngato/GS\nmesa/S\nsol\tpo:noun\n"))
+    assert (puzzle.words.listed, "stems" in puzzle.notes[0]) == (("GATO", "MESA", "SOL"), True)
+
+
+def test_languages():
+    grid, words = write("g", "k.r\n"), write("w", "kir\nkır\n")
+    assert load(grid, words=words, language="tr").words.listed == ("KİR", "KIR")
+    assert load(write("g", "ki.\n"), words=words, language="tr").grid.rows == ("Kİ.",)
+    assert "--language tr" in load(grid, words=words).notes[0]
+    text = "año\nano\nasí\nBär\n"
+    assert list(scores_in(text, fold_accents=True, language="es")) == ["AÑO", "ANO", "ASI", "BAR"]
+    assert list(scores_in(text, fold_accents=True, language="de")) == ["ANO", "ASI", "BAER"]
+
+
+def test_an_override_lowers_and_raises():
+    own = write("own", "ERN;10\nEMU;90\n")
+    assert scores_in("ERN;50\nEMU;5\nCAT;60\n", override=own, min_score=50) == {
+        "EMU": 90,
+        "CAT": 60,
+    }
+
+
+def test_a_given_entry_that_was_left_out_draws_a_warning():
+    grid, words = write("g", "ERN\n"), write("w", "ERN;10\nCAT;60\n")
+    assert "with the score 10" in load(grid, words=words, min_score=50).notes[-1]
+    assert "banned" in load(grid, words=words, exclude=write("x", "ern")).notes[-1]
+
+
+def test_a_larger_sample_contains_a_smaller():
+    small, large, other = (
+        set(load("open-3x3", min_score=90, sample=size, sample_seed=seed).words.listed)
+        for size, seed in ((50, 1), (500, 1), (50, 2))
+    )
+    assert (len(small), len(large), small < large, small == other) == (50, 500, True, False)
+
+
+def test_letter_values():
+    assert load("open-3x3", letter_values=write("v", "a;1\nÉ;-3\n")).letter_values == {
+        "A": 1,
+        "É": -3,
+    }
+    for text in ("a;1\nb\n", "a;1\nbc;2\n", "a;1\nA;2\n"):
+        with pytest.raises(InputError, match="v, line 2"):
+            load("open-3x3", letter_values=write("v", text))
+
+
+def test_the_cache_gives_the_same_words_and_is_never_stale(monkeypatch):
+    monkeypatch.setenv("CROSSWORD_CP_CACHE", str(Path("cache").absolute()))
+    text = "".join(f"w{number}x;{number % 90}\n" for number in range(30_000))
+    grid, path = write("g", "W5X\n"), write("w", text)
+    read, stored = (load(grid, words=path, min_score=10) for _ in range(2))
+    assert (type(stored.words), stored.words, stored.notes) == (PackedWords, read.words, read.notes)
+    assert [stored.words.score_of(word) for word in ("W10X", "0XW1", "W5X")] == [10, None, 50]
+    write("w", text.replace("w10x;10", "w10x;11"))
+    assert load(grid, words=path, min_score=10).words.scores["W10X"] == 11
+    monkeypatch.setattr("crossword_cp.plumbing.cache.MAX_BYTES", 700_000)
+    load(grid, words=path)
+    assert 0 < sum(file.stat().st_size for file in Path("cache").iterdir()) <= 700_000

@@ -7,7 +7,7 @@ import puz
 import pytest
 
 from crossword_cp import InputError, load
-from crossword_cp.formats.puzzles.writers import render
+from crossword_cp.formats.puzzles.writers import losses, render
 from tests.support import write
 
 SOLUTION = [list("CAT"), list("O#O"), list("WEE")]
@@ -105,3 +105,52 @@ def test_windows_punctuation():
     puzzle = binary(title="\x93It\x92s\x94")
     assert written("b.ipuz", puzzle)["title"] == "“It’s”"
     assert written("b.puz", puzzle).title == "\x93It\x92s\x94"
+
+
+RICH = {
+    "intro": "Hello",
+    "publisher": "Us",
+    "puzzle": [[{"cell": 1, "style": {"color": "DDDDDD"}}, 0, 2], [0, "#", 0], [3, 0, 0]],
+    "clues": {
+        "Across": [
+            {
+                "number": 1,
+                "clue": "Pet",
+                "enumeration": "3",
+                "continued": [{"direction": "Across", "number": 3}],
+            }
+        ],
+        "Down": [[1, "Bovine"]],
+    },
+}
+
+
+def test_an_ipuz_written_back_keeps_all_and_other_formats_say_what_they_lose():
+    puzzle = ipuz(**RICH)
+    assert written("b.ipuz", puzzle) == json.loads(Path("a.ipuz").read_text())
+    assert losses(Path("b.ipuz"), puzzle, puzzle.grid.rows) == []
+    assert {"intro", "publisher", "the cells' styles", "the clues' enumeration"} < {
+        *losses(Path("b.puz"), puzzle, puzzle.grid.rows)
+    }
+    changed = json.loads(render(Path("b.ipuz"), puzzle, ("CAT", "O#O", "WAE")))
+    assert (changed["intro"], changed["solution"][2][1]) == ("Hello", "A")
+    assert (changed["clues"]["Across"][0]["clue"], changed["clues"]["Down"]) == (
+        "",
+        [[1, "Bovine"]],
+    )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"zones": [{"cells": [[1, 1]]}]},
+        {"clues": {"Across": [{"cells": [[1, 1], [2, 1], [3, 3]]}]}},
+    ],
+)
+def test_entries_of_another_shape_are_refused(change):
+    with pytest.raises(InputError, match="not supported"):
+        ipuz(**change)
+
+
+def test_a_curly_quote_in_a_title_reaches_a_puz():
+    assert written("b.puz", ipuz(title="It’s")).title == "It’s"

@@ -79,7 +79,7 @@ def test_however_it_is_saved(saving):
         ("一心一意", "gb18030"),
         ("слово", "cp1251"),
         ("řeka žába kůň", "cp1250"),
-        ("żółw łąka", "cp1250"),
+        ("żółw łąka źródło gęś książka pszczoła", "cp1250"),
     ],
 )
 def test_a_legacy_encoding_is_read_with_a_note(words, encoding):
@@ -172,7 +172,7 @@ SAMPLES = {
     "prefilled.grid": ("C..", 6),
     "with_blacks.grid": ("..#..", 14),
     "with_wilds.grid": ("*...*", 8),
-    "bench_15x15.grid": ("*****.###******", 40),
+    "bench_15x15.grid": ("*****.###******", 30),
     "ingrid-example.txt": ("....#.....#....", 72),
     "ipuzzler-11x11-barred.ipuz": ("...........", 42),
     "ipuzzler-3x3-barred.ipuz": ("ORB", 5),
@@ -198,3 +198,18 @@ def test_real_samples(data, name):
     else:
         puzzle = load(path)
         assert (puzzle.grid.rows[0], len(puzzle.sites)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jpz", "PK\3\4"),
+        ("a", "<crossword-compiler-applet>"),
+        ("a.xd", "Title: x\n\nAB"),
+        ("a", "#QXW2v5"),
+        ("a", "%PDF-1"),
+    ],
+)
+def test_formats_that_are_not_read_are_named(name, content):
+    with pytest.raises(InputError, match=r"this format \(\.\w+\) is not read"):
+        load(write(name, content))

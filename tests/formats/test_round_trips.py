@@ -44,7 +44,8 @@ def published(grid, text):
 def test_a_published_puzzle_survives(name, letters, choices, text):
     puzzle = published(choices.draw(grids(letters)), text)
     document = reread(name, puzzle, puzzle.grid.rows)
-    assert (document.grid, as_plain(document.presentation)) == (puzzle.grid, puzzle.presentation)
+    shown = replace(as_plain(document.presentation), source_format="")
+    assert (document.grid, shown) == (puzzle.grid, puzzle.presentation)
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.dat"])

@@ -9,6 +9,7 @@ from crossword_cp.judging.explain import explain
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Request, Run
 from crossword_cp.validate.cases import make_case
+from tests.support import write
 
 
 def named_sites(puzzle, result):
@@ -67,3 +68,27 @@ def test_one_impossible_corner(data):
 def test_out_of_time_it_does_not_claim_to_be_minimal():
     conflict = explain(Problem.of(load("no-fill-crossing")), 1e-9, 0, print)
     assert (len(conflict.sites), conflict.minimal) == (4, False)
+
+
+def test_a_false_no_fill_is_not_explained():
+    result = solve(Puzzle.of([".."], ["AB"]), lambda rows, words: None, explain=True)
+    assert (result.status, result.conflict) == ("wrong", None)
+
+
+def test_every_step_of_explaining_looks_at_the_clock(monkeypatch):
+    puzzle = Puzzle.of(
+        [f"{a}{b}." if n else "#" for a in "ABCDE" for b in "ABCDE" for n in (1, 0)],
+        [f"{a}{b}X" for a in "ABCDE" for b in "ABCDE"],
+    )
+    monkeypatch.setattr(Problem, "fitting", None)  # the first costly step
+    assert not explain(Problem.of(puzzle), 1e-9, 0, print).minimal
+
+
+def test_the_new_rules_are_named():
+    puzzle = Puzzle.of(["...#..."], ["CAT", "CAR"], max_shared_substring=1)
+    assert solve(puzzle, explain=True).reason == "2 sites cannot avoid sharing over 1 letter"
+    puzzle = load(write("g.grid", "1 3\n[QX]*.\n"), words=write("w", "cat"))
+    assert solve(puzzle, explain=True).reason == "no word fits [QX]*?"
+    puzzle = load(write("g", "ECHO\n.##.\n.##.\nECHO\n"))
+    assert solve(puzzle, explain=True).reason.startswith("ECHO is given 2 times")
+    assert "gives ECHO 2 times" in puzzle.notes[-1]

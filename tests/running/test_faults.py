@@ -1,11 +1,15 @@
+import json
+import re
 import signal
+import time
 from pathlib import Path
 
 import psutil
 import pytest
 
 from crossword_cp import InputError, Puzzle, solve
-from tests.support import UNRULY, cli, is_gone, records, start, wait_until, write
+from crossword_cp.running.isolation.processes import memory_at_hand
+from tests.support import ROOT, UNRULY, cli, is_gone, records, start, wait_until, write
 
 PUZZLE = Puzzle.of([".."], ["AB", "CD"])
 STATUSES = {
@@ -61,7 +65,7 @@ def test_no_process_outlives_the_runner(number):
         family = psutil.Process(runner.pid).children(recursive=True)
         assert int(mark.read_text()) in [process.pid for process in family]
         runner.send_signal(number)
-        assert runner.wait(60) == (130 if number == signal.SIGINT else -number)
+        assert runner.wait(60) == (-number if number == signal.SIGKILL else 130)
     wait_until(lambda: all(map(is_gone, family)))
 
 
@@ -72,3 +76,71 @@ def test_an_installed_backend_is_found_by_its_entry_point():
     env = {"PYTHONPATH": str(Path("site").absolute())}
     assert "mine:fill" in cli("backends", env=env).stdout
     assert cli("solve", "-", "--backend", "mine", stdin="AB\nCD\n\n..", env=env).stdout == "CD\n"
+
+
+@pytest.mark.parametrize("task", ["first", "count"])
+def test_an_answer_after_the_limit_is_a_timeout(task):
+    def late(rows, words):
+        time.sleep(0.15)
+        yield from [[words[0]]] * (task == "first")
+
+    result = solve(PUZZLE, late, task=task, time_limit=0.05)
+    assert (result.status, result.fills, result.complete) == ("timeout", [], False)
+
+
+def test_the_seed_decides_what_random_and_sets_do():
+    write(
+        "m.py", "import random\ndef f(rows, words):\n    return [random.choice(list(set(words)))]"
+    )
+    puzzle = write("p.dat", "\n".join(f"A{n}" for n in "BCDEFGHIJKLMNOPQRSTUVWXYZ") + "\n\n..")
+    runs = [(1, "1"), (1, "2"), (1, "3"), (2, "1")]
+    fills = [
+        cli(
+            "solve", puzzle, "--backend", "m.py:f", "--seed", seed, env={"PYTHONHASHSEED": salt}
+        ).stdout
+        for seed, salt in runs
+    ]
+    assert fills[0] == fills[1] == fills[2] != fills[3]
+
+
+@pytest.mark.parametrize("victim", [0, -1])
+def test_idle_workers_that_were_killed_are_replaced(victim):
+    before = set(psutil.Process().children(recursive=True))
+    backend = f"{UNRULY}:dawdles,seconds=0.00{victim + 2}"
+    assert solve(PUZZLE, backend).status == "solved"
+    started = sorted(set(psutil.Process().children(recursive=True)) - before, key=lambda p: p.pid)
+    started[victim].kill()
+    wait_until(lambda: is_gone(started[victim]))
+    assert solve(PUZZLE, backend).status == "solved"
+
+
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [("0::/job/step", "job/memory.max"), ("4:memory:/", "memory/memory.limit_in_bytes")],
+)
+def test_the_default_memory_limit_follows_the_container(line, file):
+    write("proc/self/cgroup", f"{line}\n")
+    write(f"sys/fs/cgroup/{file}", "123456789\n")
+    assert memory_at_hand(Path()) == 123456789
+
+
+def test_a_class_has_all_the_powers_of_a_built_in_backend():
+    text = (ROOT / "docs" / "own-solvers.md").read_text()
+    write("mine.py", re.search(r"```python\n(from collections.*?)```", text, re.DOTALL)[1])
+    outcome = json.loads(
+        cli(
+            "validate",
+            "--backend",
+            "mine.py:Simple",
+            "--cases",
+            100,
+            "--skip",
+            "mid-sized",
+            "--time-limit",
+            0.3,
+            "--json",
+        ).stdout
+    )
+    [tally] = outcome["backends"].values()
+    assert (outcome["agree"], tally["unsupported"]) == (True, 0)
+    assert all(tally["features"][name] for name in ("bars", "reuse", "scores", "shared-substrings"))

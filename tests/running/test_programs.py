@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from crossword_cp import load, solve
+from crossword_cp import Puzzle, load, solve
 from tests.support import cli, program, records, shell, write
 
 
@@ -61,3 +61,29 @@ def test_what_a_program_says(code, setting, status, message):
     done = shell(f"crossword-cp solve {puzzle} --count --json --programs s.toml --backend p")
     result = json.loads(done.stdout)
     assert (result["status"], message in (result.get("message") or "")) == (status, True)
+
+
+def test_qxw_is_not_blamed_for_what_it_does_not_claim():
+    program("qxw")
+    for rows, words in ((["CAT", "#", "..."], ["DOG", "EEL"]), (["..."], ["AB"])):
+        assert solve(Puzzle.of(rows, words), "qxw").status == "unsupported"
+
+
+def stand_in(text):
+    write("bin/orca", f"#!/bin/sh\n{text}\n").chmod(0o755)
+    return {"PATH": f"{Path('bin').absolute()}:/usr/bin:/bin"}
+
+
+def test_the_screen_reader_is_not_taken_for_orca():
+    env = stand_in(f"touch {Path('started').absolute()}")
+    listed = json.loads(cli("backends", "--json", env=env).stdout)["backends"]
+    assert [each["available"] for each in listed if each["name"] == "orca"] == [False]
+    assert cli("solve", "p99-example", "--backend", "orca", env=env).returncode == 2
+    assert not Path("started").exists()
+
+
+def test_no_time_is_finer_than_the_program_prints():
+    said = "Search exhausted. Total solutions: 0\nFinal stats: 1 nodes, 0.0s (x)"
+    env = stand_in(f"sleep 0.1; echo '{said}'")
+    result = json.loads(cli("solve", "open-3x3", "--backend", "orca", "--json", env=env).stdout)
+    assert result["seconds"]["search"] >= 0.049

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
-from crossword_cp import Result
+from crossword_cp import Result, compare, load
 from crossword_cp.judging import verdicts as verdicts_module
 from crossword_cp.judging.verdicts import judge
+from tests.support import write
 
 
 def none(who):
@@ -39,3 +42,28 @@ def exact(who, count=1, score=50):
 def test_verdicts(task, expect, results, verdicts, agree):
     judgement = judge([verdicts_module.Testimony(r, task, r.backend, expect) for r in results])
     assert (judgement.verdicts, judgement.agree) == (verdicts.split(), agree)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["m.py:f,a=1", "m.py:f,a=2"], ["m.py:f", "copy.py:f"], ["native", "native,supply=off"]],
+)
+def test_nothing_is_a_witness_for_itself(names):
+    for name in ("m.py", "copy.py"):
+        write(name, "def f(rows, words, a=0):\n    return None")
+    assert compare(load("no-fill-crossing"), names).verdicts == ["unconfirmed"] * 2
+
+
+def test_different_checked_fills_refute_a_count():
+    other = Result("solved", "b", [["CD"]], 1, False, 50)
+    runs = [
+        verdicts_module.Testimony(exact("a"), "count", "a"),
+        verdicts_module.Testimony(other, "first", "b"),
+    ]
+    assert judge(runs).verdicts == ["wrong", "confirmed"]
+
+
+def test_a_proof_settles_a_dispute():
+    results = [replace(exact("a", 2), proved=True), exact("b", 3), exact("c", 3)]
+    runs = [verdicts_module.Testimony(result, "count", result.backend) for result in results]
+    assert judge(runs).verdicts == ["confirmed", "wrong", "wrong"]

@@ -1,7 +1,6 @@
-"""One sound solver with a switch for each of many realistic faults, and two plain brute forces."""
+"""One sound solver with a switch for each of many realistic faults."""
 
 from collections import Counter
-from itertools import permutations
 
 _cache = {}
 
@@ -82,16 +81,3 @@ def solve(rows, words, fault=None):
 
 def first_only(rows, words, fault=None):
     return next(solve(rows, words, fault), None)
-
-
-def by_permutations(rows, words):
-    sites = _sites(rows, None)
-    for chosen in permutations(words, len(sites)):
-        if list(map(len, chosen)) == list(map(len, sites)):
-            grid = [list(row) for row in rows]
-            pairs = [p for both in zip(sites, chosen, strict=True) for p in zip(*both, strict=True)]
-            for (r, c), letter in pairs:
-                grid[r][c] = letter if grid[r][c] == "." else grid[r][c]
-            if all(grid[r][c] == letter for (r, c), letter in pairs):
-                return ["".join(row) for row in grid]
-    return None

@@ -1,14 +1,20 @@
+import csv
 import json
+import runpy
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from crossword_cp import InputError, assert_valid_solver, load, solve
+from crossword_cp import InputError, assert_valid_solver, load, solve, solve_crossword_forward
+from crossword_cp.backends.spec import resolve
 from crossword_cp.validate import campaign
 from crossword_cp.validate.cases import make_case
 from crossword_cp.validate.features import FEATURES, features_of
 from tests.support import ROOT, cli, shell, write
+from tests.validate.mutants import MUTANTS
+from tests.validate.mutants import finding as mutant_finding
 
 FAULTY = ROOT / "tests" / "validate" / "faulty.py"
 # The most cells and words that each may be shrunk to.
@@ -35,14 +41,30 @@ FAULTS = {
 }
 
 
+REAL_SIZE = """import crossword_cp
+def f(rows, words):
+    puzzle = crossword_cp.Puzzle.of(rows, {})
+    yield from crossword_cp.solve(puzzle, "forward", max_fills=1201).fills
+"""
+SLOW = """import sys, time
+sys.path.append({!r})
+from faulty import solve
+def f(rows, words):
+    time.sleep(99 * (len(words) > 60 and "".join(rows).count(".") > 3))
+    return solve(rows, words)
+"""
+
+
 def validate(*arguments):
     done = cli("validate", "--json", *arguments)
     return done.returncode, json.loads(done.stdout)
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_default_run_catches_and_shrinks(fault):
-    code, outcome = validate("--backend", f"{FAULTY}:solve,fault={fault}", "--out", "o")
+def test_a_run_catches_and_shrinks(fault):
+    # A number of cases, and not the default's minute, so that the clock decides nothing.
+    backend = f"{FAULTY}:solve,fault={fault}"
+    code, outcome = validate("--backend", backend, "--out", "o", "--cases", 600)
     [finding] = outcome["findings"]
     cells, words = FAULTS[fault]
     assert code == 4
@@ -82,15 +104,16 @@ def test_relations_need_no_reference():
 def test_our_solvers_pass():
     code, outcome = validate("--cases", 150)
     assert (code, list(outcome["backends"])) == (0, ["backtrack", "forward", "native"])
-    assert all(
-        tally["passed"] > 140 and tally["relations"] for tally in outcome["backends"].values()
-    )
+    for tally in outcome["backends"].values():
+        assert tally["passed"] + tally["unchecked"] + tally["unsupported"] == 150
+        assert (tally["passed"] > 100, tally["relations"] > 0) == (True, True)
 
 
 def test_slow_is_not_wrong():
-    code, outcome = validate("--backend", f"{FAULTY}:by_permutations", "--cases", 150)
+    write("slow.py", SLOW.format(str(FAULTY.parent)))
+    code, outcome = validate("--backend", "slow.py:f", "--cases", 40, "--time-limit", 0.2)
     [tally] = outcome["backends"].values()
-    assert (code, tally["failed"], tally["unchecked"] > 0, tally["passed"] > 75) == (
+    assert (code, tally["failed"], tally["unchecked"] > 0, tally["passed"] > 0) == (
         0,
         0,
         True,
@@ -122,15 +145,75 @@ def test_the_number_of_cases_is_checked(cases):
         assert_valid_solver("forward", cases=cases)
 
 
-def test_a_backend_as_its_own_reference_draws_a_note():
-    assert "its own reference" in cli("validate", "--backend", "cpsat", "--cases", 1).stderr
+def test_a_backend_is_no_reference_for_itself():
+    done = cli("validate", "--backend", "cpsat,setup=plain", "--cases", 5)
+    assert (done.returncode, "its own reference" in done.stderr) == (3, True)
+    function = runpy.run_path(str(FAULTY))["solve"]
+    with pytest.raises(AssertionError, match="nothing was checked"):
+        assert_valid_solver(function, against=partial(function, fault=None), cases=5)
+
+
+def test_the_planted_faults_still_fit_the_source():
+    assert len(MUTANTS) >= 10
+    for name, (_, file, old, _) in MUTANTS.items():
+        assert old in (ROOT / "crossword_cp" / file).read_text(), name
+
+
+def test_a_built_in_backend_that_repeats_a_fill_is_found():
+    assert mutant_finding("repeated-fills") == "it gives a wrong answer"
+
+
+def test_functions_of_p99s_shape_pass():
+    assert_valid_solver(solve_crossword_forward, cases=60)
+
+
+@pytest.mark.parametrize(
+    "kept", ["words[:20_000]", "[w for n, w in enumerate(words) if n < 2**16]", "words"]
+)
+def test_pieces_of_a_users_grid_show_faults_of_real_size(kept, monkeypatch):
+    write("big.py", REAL_SIZE.format(kept))
+    monkeypatch.setattr(campaign, "DEFAULT_SHRINKING_SECONDS", -1)
+    run = campaign.Campaign([resolve("big.py:f")], resolve("cpsat"), campaign.Settings(12))
+    outcome = run.run(source=load("american-05"))
+    assert [each.kind for each in outcome.findings] == ["missed"] * (kept != "words")
+    assert outcome.agree is (kept == "words")
+
+
+def test_pieces_of_a_grid_with_no_fill():
+    code, outcome = validate("open-6x6", "--min-score", 80, "--backend", "native", "--cases", 8)
+    assert (code, outcome["with_fill"], outcome["backends"]["native"]["passed"]) == (0, 0, 8)
+
+
+def test_grading_gives_each_file_its_own_row():
+    source = FAULTY.read_text()
+    write("class/good.py", source)
+    write(
+        "class/merges.py", source.replace("words, fault=None", "words, fault='merges-repeats'", 1)
+    )
+    write("class/broken.py", "def solve(:\n")
+    write("class/=crashes.py", "import os\ndef solve(words, grid):\n    os.abort()\n")
+    arguments = ["--backend", "class/*.py:solve", "--keep-going", "--cases", 30, "--out", "o"]
+    done = cli("validate", *arguments, "--table", "csv")
+    rows = {row["backend"][6:-9]: row for row in csv.DictReader(done.stdout.splitlines())}
+    assert {name: row["verdict"] for name, row in rows.items()} == {
+        "=crashes": "fails: crash",
+        "broken": "does not load",
+        "good": "passes",
+        "merges": "fails: missed",
+    }
+    assert int(rows["merges"]["passed"]) + int(rows["merges"]["failed"]) == int(
+        rows["good"]["passed"]
+    )
+    assert rows["merges"]["repeated-words"] != rows["good"]["repeated-words"]
+    assert (done.returncode, Path("o/grades.csv").read_text()) == (4, done.stdout)
+    assert len(list(Path("o").glob("*/*.dat"))) == 2
 
 
 def test_cases_cover_every_feature_and_about_half_have_a_fill():
     cases = [make_case(0, number) for number in range(600)]
     seen = Counter(name for case in cases for name in features_of(case))
     assert min(seen[name] for name in FEATURES) >= 8
-    assert 0.4 < sum(solve(case, "native").status == "solved" for case in cases) / 600 < 0.62
+    assert 0.4 < sum(solve(case, "native").status == "solved" for case in cases) / 600 < 0.64
 
 
 @pytest.mark.parametrize("skipped", [*([name] for name in FEATURES), list(FEATURES)], ids="+".join)

@@ -1,0 +1,76 @@
+import json
+
+import pytest
+
+from crossword_cp import InputError, Puzzle, load, solve
+from tests.support import cli, program, shell
+
+
+@pytest.fixture(autouse=True)
+def _programs():
+    program("minizinc")
+
+
+@pytest.mark.parametrize(
+    "backend", ["cpsat", "sat", "gecode", "constraint", "cpsat,encoding=table"]
+)
+def test_different_seeds_give_different_searches(backend):
+    puzzle = load("american-05", min_score=80)
+    fills = [solve(puzzle, backend, seed=seed).fills[0] for seed in (1, 2, 3, 4, 1)]
+    assert fills[0] == fills[4]
+    assert len(set(map(tuple, fills))) > 1
+
+
+@pytest.mark.parametrize("backend", ["cpsat", "sat"])
+def test_only_the_whole_problem_can_show_that_there_is_no_fill(backend):
+    """The one fill has the least likely words, which every stage leaves out."""
+    words = [a + b + c + "E" for a in "ABCDEFGHIJ" for b in "ABCDEFGHIJ" for c in "ABCDEFGHIJ"]
+    puzzle = Puzzle.of(
+        ["....", "###.", "###.", "###."], [*(w[:3] + "Z" for w in words), "QQQX", "XYYY"]
+    )
+    assert solve(puzzle, backend).fills == [["QQQX", "###Y", "###Y", "###Y"]]
+
+
+@pytest.mark.parametrize(
+    "backend",
+    [
+        "cpsat,setup=plain",
+        "cpsat,search_branching=PORTFOLIO_SEARCH,num_workers=2",
+        "sat,solver=glucose4",
+    ],
+)
+def test_options_keep_a_count_exact(backend):
+    assert solve(load("open-3x3", min_score=90), backend, task="count", threads=2).count == 26
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["nonsense=1", "subsolvers=no_lp", "relative_gap_limit=0.5", "num_workers=x", "num_workers=-3"],
+)
+def test_bad_parameters_of_cpsat_are_refused(option):
+    with pytest.raises(InputError, match=option.partition("=")[0]):
+        solve(load("p99-example"), f"cpsat,{option}")
+
+
+def test_a_limit_among_the_parameters_is_giving_up():
+    assert solve(load("hard-fours"), "cpsat,max_number_of_conflicts=1").status == "timeout"
+
+
+def test_patches_improve_a_large_fill_and_the_whole_model_proves_it():
+    puzzle = Puzzle.of(["...#" * 15], {f"{a}{a}{a}": ord(a) for a in "ABCDEFGHIJKLMNOPQRST"})
+    result = solve(puzzle, "cpsat", task="best")
+    assert (result.score, result.complete) == (sum(map(ord, "FGHIJKLMNOPQRST")), True)
+
+
+def test_gecode_ends_on_a_puzzle_on_which_its_nogoods_would_not():
+    assert solve(Puzzle.of(["..", ".."], ["AA", "AC", "AB", "CC"]), "gecode", seed=24).complete
+
+
+def test_backends_gives_real_versions_and_says_how_to_install():
+    listed = {
+        each["name"]: each for each in json.loads(cli("backends", "--json").stdout)["backends"]
+    }
+    assert listed["gecode"]["version"].split()[1] in shell("fzn-gecode -help").stderr
+    assert "under MiniZinc 2." in listed["minizinc"]["version"]
+    assert "apt install flatzinc" in cli("backends", env={"PATH": ""}).stdout
+    assert cli("solve", "p99-example", "--backend", "minizinc,solver=nobody").returncode == 2

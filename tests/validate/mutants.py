@@ -1,0 +1,110 @@
+"""Plants faults in a copy of the package, one at a time, and sees whether `validate` finds each.
+
+It takes minutes, since the engine is compiled anew: python -m tests.validate.mutants [NAME]...
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests.support import COMMAND, ROOT
+
+# The backend, the file, and a change to it.
+MUTANTS = {
+    "repeated-fills": ("forward", "backends/word_sets.py", "if word not in seen:", "if True:"),
+    "all-copies-go": ("forward", "backends/word_sets.py", "(held & -held)", "held"),
+    "words-are-reused": (
+        "backtrack",
+        "backends/backtrack.py",
+        "if not self.problem.uses",
+        "if self.problem.uses",
+    ),
+    "one-letter-of-a-set": (
+        "backtrack",
+        "backends/word_sets.py",
+        "for key in letters)\n",
+        "for key in letters[:1])\n",
+    ),
+    "constraint-one-copy": (
+        "constraint",
+        "backends/python_constraint/fixpoint.py",
+        "holders <= copies",
+        "holders <= 1",
+    ),
+    "sat-blocks-too-much": (
+        "sat",
+        "backends/sat.py",
+        "in chosen.values()])",
+        "in chosen.values()][:6])",
+    ),
+    "count-is-one-over": (
+        "native",
+        "engine/tasks/all_fills.py",
+        "max(0, self.count - 1)",
+        "self.count - (self.count < 20)",
+    ),
+    "bound-too-low": ("native", "engine/tasks/prover.py", "best.score + 1", "best.score + 2"),
+    "mirror-counts-once": (
+        "native",
+        "engine/search/symmetry.py",
+        "letters & chosen else 2",
+        "letters & chosen else 1",
+    ),
+    "rivals-multiply": (
+        "native",
+        "engine/search/regions.py",
+        "if one != other and may_compete(s, site, rival):",
+        "if False:",
+    ),
+    "word-never-returned": (
+        "native",
+        "engine/domains/stock.py",
+        "first_word(s, site)] += 1",
+        "first_word(s, site)] += 0",
+    ),
+    "supply-drops-match": (
+        "native",
+        "engine/propagators/supply.py",
+        "if has_spare_use(s, group, word):\n            return int(pool)",
+        "if False:\n            return int(pool)",
+    ),
+    "last-substring-free": (
+        "native",
+        "engine/propagators/substrings.py",
+        "while at <= last:",
+        "while at < last:",
+    ),
+    "bitset-loses-a-block": (
+        "native",
+        "engine/domains/bitsets.py",
+        "block * 64 + lowest(bits)",
+        "(block & 1) * 64 + lowest(bits)",
+    ),
+}
+
+
+def finding(name):
+    backend, file, old, new = MUTANTS[name]
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT / "crossword_cp", Path(folder, "crossword_cp"))
+        path = Path(folder, "crossword_cp", file)
+        path.write_text(path.read_text().replace(old, new, 1))
+        chosen = [] if backend in ("backtrack", "forward", "native") else ["--backend", backend]
+        done = subprocess.run(
+            [*COMMAND, "validate", "--json", *chosen],
+            cwd=folder,
+            env={**os.environ, "PYTHONPATH": folder},
+            capture_output=True,
+        )
+    found = json.loads(done.stdout)["findings"]
+    return next((each["summary"] for each in found if each["backend"] == backend), None)
+
+
+if __name__ == "__main__":
+    import sys
+
+    for mutant in sys.argv[1:] or MUTANTS:
+        print(f"{mutant}: {finding(mutant) or 'NOT FOUND'}", flush=True)
