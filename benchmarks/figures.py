@@ -7,6 +7,7 @@ Wombat must be on the PATH. The figures that set this release beside an older on
 environment, as the folder of that one's checkout.
 """
 
+import heapq
 import json
 import os
 import re
@@ -18,13 +19,19 @@ from pathlib import Path
 from statistics import geometric_mean, mean, median
 from typing import Any
 
-from crossword_cp import bench
+from crossword_cp import Problem, bench, load
+from crossword_cp.backends.native import Native
 from crossword_cp.benchmarking.records import Record, read_folder
+from crossword_cp.engine import solver
+from crossword_cp.engine.tasks.portions import Piece, search_portion
+from crossword_cp.model.run import Request, Run
 
 DATA, OUT = (Path(name).absolute() for name in sys.argv[1:3])
 COMMAND = [sys.executable, "-m", "crossword_cp"]
 STWL = DATA / "words" / "stwl.dict"
-# None of these was used for tuning: rows, and the least score of a word.
+LONG_COUNT = "open-5x6"
+PART_SECONDS, DELAY_SECONDS, PARTS_PER_REST = 0.1, 0.02, 4
+# Rows, and the least score of a word. Only the last was used for tuning.
 COUNTED = {
     "notched-6x6": ("##.... #..... ...... ...... .....# ....##", 80),
     "open-4x7": ("....... ....... ....... .......", 65),
@@ -133,15 +140,53 @@ def romanian() -> None:
 
 def wombat() -> None:
     """With the settings of its README, under which it stops at its first fill."""
-    flags = "-v 0 -ntw3456 20 20 20 20 -mnw 100 -s 1 -mts 150 -t 60 -start_slot -1 -search 5"
+    flags = "-v 0 -ntw3456 20 20 20 20 -mnw 100 -s 1 -mts 150 -t 20 -start_slot -1 -search 5"
     for name in ["dictionary.txt", "them-dic-13.txt"]:
         (OUT / name).write_bytes((DATA / "romanian" / name).read_bytes())
     for number in range(12):
         puzzle = DATA / "romanian" / f"inst-2013-{number}.pzl"
-        command = ["timeout", "65", "wombat", *flags.split(), "-heur", "13", "-weight", ".5"]
+        command = ["timeout", "22", "wombat", *flags.split(), "-heur", "13", "-weight", ".5"]
         done = subprocess.run([*command, "-i", puzzle], capture_output=True, text=True, cwd=OUT)
-        (OUT / f"wombat-{number}.txt").write_text(done.stdout)
-        print(number, re.findall(r"(?i)solution.*score.*", done.stdout)[-1:], flush=True)
+        found = re.findall(r"solutions found: [1-9].*?score: (\d+)", done.stdout + done.stderr)
+        print(number, found[-1] if found else "no fill", flush=True)
+
+
+def workers() -> None:
+    from distributed import LocalCluster
+
+    for size in (1, 2):
+        settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+        with LocalCluster(n_workers=size, **settings) as cluster:
+            address = cluster.scheduler_address
+            result, waited = run("solve", LONG_COUNT, "--count", "--scheduler", address)
+        print(size, "workers:", result["count"], f"{waited:.1f} s", flush=True)
+
+
+def simulation() -> None:
+    """Records how long each part of a count takes, and replays the parts on many workers."""
+    job = Run(Request("count"), Native.settle_options({}))
+    solver.prepare(print)
+    network = solver.network_of(Problem.of(load(LONG_COUNT)), job)
+
+    def record(pieces: list[Piece]) -> tuple[float, list[Any]]:
+        started = time.perf_counter()
+        own = Run(job.request, job.options)
+        left = search_portion(network, own, pieces, PART_SECONDS, has_fill=True).left
+        taken, parts = time.perf_counter() - started, min(PARTS_PER_REST, len(left))
+        return taken, [record(left[first::PARTS_PER_REST]) for first in range(parts)]
+
+    root = record([Piece([])])
+    for size in (1, 2, 100, 500):
+        now, ready, running = 0.0, [root], list[tuple[float, int, list[Any]]]()
+        while ready or running:
+            while ready and len(running) < size:
+                taken, parts = ready.pop(0)
+                # A worker with a part in hand does not wait for the next to arrive.
+                delay = 0 if len(ready) > size else DELAY_SECONDS
+                heapq.heappush(running, (now + taken + delay, id(parts), parts))
+            now, _, parts = heapq.heappop(running)
+            ready += parts
+        print(size, f"workers, simulated: {now:.1f} s")
 
 
 def best() -> None:
@@ -193,7 +238,7 @@ def proofs() -> None:
 
 FIGURES: list[Callable[[], None]] = [
     *(counts, orcas_grid, whole_command, rivals_before, proofs),
-    *(romanian, wombat, best, hard),
+    *(romanian, wombat, best, hard, workers, simulation),
 ]
 
 if __name__ == "__main__":

@@ -87,3 +87,14 @@ def test_no_time_is_finer_than_the_program_prints():
     env = stand_in(f"sleep 0.1; echo '{said}'")
     result = json.loads(cli("solve", "open-3x3", "--backend", "orca", "--json", env=env).stdout)
     assert result["seconds"]["search"] >= 0.049
+
+
+
+
+def test_a_letter_that_a_program_writes_in_a_wild_cell_is_not_held_against_it():
+    command = json.dumps([sys.executable, "-c", "print('CAT')"])
+    write("s.toml", f'[program.mine]\ngrid_format = "orca"\ncommand = {command}')
+    write("p.grid", "1 3\n*..\n")
+    write("w.txt", "CAT\n")
+    done = cli("solve", "p.grid", "--words", "w.txt", "--programs", "s.toml", "--backend", "mine")
+    assert (done.returncode, done.stdout) == (0, "*AT\n")

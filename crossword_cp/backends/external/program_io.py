@@ -46,7 +46,9 @@ def _qxw_deck(problem: Problem) -> str:
 
 def _read_grids(output: str, problem: Problem) -> Iterator[Fill]:
     """Each run of lines that has the grid's shape is a fill. Other lines are chatter."""
-    grid, lone = problem.grid, _lone_cells(problem)
+    grid = problem.grid
+    # Orca writes a letter in a wild cell wherever only one word fits.
+    restored = _lone_cells(problem) | dict.fromkeys(grid.wild, WILD)
     has_lower_case = any(word != word.upper() for word in problem.words.scores)
     marks = {BLOCK, OPEN, *WILD * bool(grid.wild), *"".join(problem.words.scores)}
 
@@ -62,7 +64,7 @@ def _read_grids(output: str, problem: Problem) -> Iterator[Fill]:
             continue
         rows.append(line if has_lower_case else line.upper())
         if len(rows) == grid.height:
-            yield grid.with_rows(rows).filled(lone) if lone else tuple(rows)
+            yield grid.with_rows(rows).filled(restored) if restored else tuple(rows)
             rows = []
 
 
