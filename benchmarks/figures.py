@@ -156,7 +156,7 @@ def workers() -> None:
 
     for size in (1, 2):
         settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-        with LocalCluster(n_workers=size, **settings) as cluster:
+        with LocalCluster(n_workers=size, **settings) as cluster:  # type: ignore[no-untyped-call]
             address = cluster.scheduler_address
             result, waited = run("solve", LONG_COUNT, "--count", "--scheduler", address)
         print(size, "workers:", result["count"], f"{waited:.1f} s", flush=True)

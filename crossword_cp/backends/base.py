@@ -1,16 +1,16 @@
 """The one contract between a backend and whatever runs it. docs/own-solvers.md describes it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Run, UnsupportedError
+from crossword_cp.plumbing.text import Note
 from crossword_cp.version import __version__
 
 Options = Mapping[str, str]
-Note = Callable[[str], None]
 # A backend that goes by `Problem` gets all of these without a thought.
 BASICS = frozenset({"first", "all", "count", "bars", "reuse", "letter-sets", "wild-cells"})
 FEATURES = BASICS | {"best", "shared-substrings", "events", "proofs"}

@@ -7,11 +7,12 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from crossword_cp.backends.base import BASICS, Backend, MissingBackendError, Note, Options
+from crossword_cp.backends.base import BASICS, Backend, MissingBackendError, Options
 from crossword_cp.encodings.cnf import Formula
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import UnsupportedError
+from crossword_cp.plumbing.text import Note
 
 SOLVERS = "cadical195 cadical153 cadical103 cadical300 glucose3 glucose4 glucose42 gluecard3 "
 SOLVERS += "gluecard4 kissat404 lingeling maplechrono maplecm maplesat mergesat3 minicard minisat22"

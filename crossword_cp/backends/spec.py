@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from crossword_cp.backends.base import FEATURES, Backend, MissingBackendError, Note, Options
+from crossword_cp.backends.base import FEATURES, Backend, MissingBackendError, Options
 from crossword_cp.backends.registry import BUILT_IN, backend_class
 from crossword_cp.model.errors import InputError
 from crossword_cp.plumbing.digest import digest
+from crossword_cp.plumbing.text import Note
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

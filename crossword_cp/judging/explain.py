@@ -4,10 +4,11 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from crossword_cp.backends.base import Note, built
+from crossword_cp.backends.base import built
 from crossword_cp.backends.native import Native
 from crossword_cp.model.problem import Problem, Slot
 from crossword_cp.model.run import OutOfTimeError, Request, Run
+from crossword_cp.plumbing.text import Note
 from crossword_cp.plumbing.wording import counted
 
 FIRST_ATTEMPT_SECONDS = 0.25  # for one set of sites; quadrupled in each later round

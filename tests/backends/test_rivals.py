@@ -57,9 +57,11 @@ def test_a_limit_among_the_parameters_is_giving_up():
 
 
 def test_patches_improve_a_large_fill_and_the_whole_model_proves_it():
-    puzzle = Puzzle.of(["...#" * 15], {f"{a}{a}{a}": ord(a) for a in "ABCDEFGHIJKLMNOPQRST"})
-    result = solve(puzzle, "cpsat", task="best")
-    assert (result.score, result.complete) == (sum(map(ord, "FGHIJKLMNOPQRST")), True)
+    sizes = range(2, 8)
+    rows = [f"{'.' * size}#" * 2 for size in sizes]
+    words = {letter * size: ord(letter) for letter in "ABC" for size in sizes}
+    result = solve(Puzzle.of(["".join(rows)], words), "cpsat", task="best")
+    assert (result.score, result.complete) == (len(sizes) * (ord("B") + ord("C")), True)
 
 
 def test_gecode_ends_on_a_puzzle_on_which_its_nogoods_would_not():

@@ -111,10 +111,11 @@ def test_a_changed_limit_is_noted():
     assert notes == ["the folders differ in the time limit of 1"]
 
 
-def test_a_folder_of_format_version_one_opens():
-    done = cli("report", STORED, "--against", STORED, "--json")
+@pytest.mark.parametrize("folder", [STORED, ROOT / "tests" / "stored" / "results-2"])
+def test_a_folder_of_each_format_version_opens(folder):
+    done = cli("report", folder, "--against", folder, "--json")
     assert (done.returncode, json.loads(done.stdout)["runs"]) == (0, 4)
-    assert cli("report", STORED, "-o", "page.html").returncode == 0
+    assert cli("report", folder, "-o", "page.html").returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -89,8 +89,6 @@ def test_no_time_is_finer_than_the_program_prints():
     assert result["seconds"]["search"] >= 0.049
 
 
-
-
 def test_a_letter_that_a_program_writes_in_a_wild_cell_is_not_held_against_it():
     command = json.dumps([sys.executable, "-c", "print('CAT')"])
     write("s.toml", f'[program.mine]\ngrid_format = "orca"\ncommand = {command}')

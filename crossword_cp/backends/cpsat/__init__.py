@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from importlib import import_module
 
-from crossword_cp.backends.base import BASICS, Backend, Note, Options
+from crossword_cp.backends.base import BASICS, Backend, Options
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Fill
+from crossword_cp.plumbing.text import Note
 
 # With these, CP-SAT would call optimal or infeasible what is not, or list fills wrongly.
 UNTRUE = re.compile(

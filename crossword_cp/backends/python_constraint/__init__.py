@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from crossword_cp.backends.base import BASICS, Backend, Note, Options
+from crossword_cp.backends.base import BASICS, Backend, Options
 from crossword_cp.model.grid import Fill
+from crossword_cp.plumbing.text import Note
 
 
 class PythonConstraint(Backend):

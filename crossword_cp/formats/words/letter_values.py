@@ -2,13 +2,12 @@
 
 import re
 
-from crossword_cp.backends.base import Note
 from crossword_cp.formats.inputs import SCRABBLE
 from crossword_cp.formats.letters import SPELLING, is_letter
 from crossword_cp.formats.words.fields import split_fields
 from crossword_cp.model.errors import InputError
 from crossword_cp.plumbing.files import naming, read_bytes
-from crossword_cp.plumbing.text import decode
+from crossword_cp.plumbing.text import Note, decode
 
 # The tiles of the English edition.
 _TILES = {"AEILNORSTU": 1, "DG": 2, "BCMP": 3, "FHVWY": 4, "K": 5, "JX": 8, "QZ": 10}
