@@ -69,7 +69,8 @@ def test_an_answer_with_no_model_is_bad_input():
 
 def ace(*flags):
     [jar] = Path(importlib.util.find_spec("pycsp3").origin).parent.glob("solvers/ace/*.jar")
-    return output_of(program("java"), "-jar", jar, "model.xml", *flags)
+    coloured = output_of(program("java"), "-jar", jar, "model.xml", *flags)
+    return re.sub(r"\x1b\[\d+m", "", coloured)
 
 
 def test_xcsp3_has_exactly_the_fills_on_a_real_solver():
@@ -79,7 +80,7 @@ def test_xcsp3_has_exactly_the_fills_on_a_real_solver():
         assert (
             "UNSATISFIABLE" in said
             if not fills
-            else re.search(rf"FOUND SOLUTIONS {len(fills)}\b", said)
+            else re.search(rf"FOUND SOLUTIONS +{len(fills)}\b", said)
         )
 
 
@@ -88,7 +89,7 @@ def test_the_objective_is_our_score(values):
     puzzle = ["british-05", "--min-score", 80, "--sample", 1500, *values]
     score = json.loads(cli("solve", *puzzle, "--best", "--json").stdout)["score"]
     assert cli("export", *puzzle, "--to", "xcsp3", "--best", "-o", "model.xml").returncode == 0
-    assert re.search(rf"BOUND {score}\b", ace())
+    assert re.search(rf"BOUND +{score}\b", ace())
     cli("export", *puzzle, "--to", "minizinc", "--best", "-o", "model.mzn")
     said = output_of(program("minizinc"), "--solver", "gecode", "model.mzn")
     assert cli("check", *puzzle, "-", stdin=said).stdout == f"valid, score {score}\n"

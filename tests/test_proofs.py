@@ -123,7 +123,7 @@ def test_as_a_user_runs_it():
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        (b"split 1 1 65\n" * 100_000, "deeper"),
+        (b"split 1 3 65\n" * 100_000, "deeper"),
         (b"x" * 2**21, "past the limit"),
         (b"\xff\n", "line 3"),
     ],

@@ -38,6 +38,8 @@ def test_p99_counts(backend, data):
 def test_agrees_with_brute_force_under_each_rule(backend):
     for rule in RULES:
         cases = solved_cases(rule, 10)
+        if backend == "minizinc":  # it is slow to start, and shares its model with gecode
+            cases = [next(c for c in cases if bool(c[1]) == has_fill) for has_fill in (True, False)]
         assert 0 < sum(bool(fills) for _, fills in cases) < len(cases)
         for puzzle, fills in cases:
             every, first = (solve(puzzle, backend, task=task) for task in ("all", "first"))

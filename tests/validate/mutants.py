@@ -86,13 +86,14 @@ MUTANTS = {
 }
 
 
-def finding(name):
+def finding(name, *, alone=False):
     backend, file, old, new = MUTANTS[name]
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "crossword_cp", Path(folder, "crossword_cp"))
         path = Path(folder, "crossword_cp", file)
         path.write_text(path.read_text().replace(old, new, 1))
-        chosen = [] if backend in ("backtrack", "forward", "native") else ["--backend", backend]
+        is_default = backend in ("backtrack", "forward", "native") and not alone
+        chosen = [] if is_default else ["--backend", backend]
         done = subprocess.run(
             [*COMMAND, "validate", "--json", *chosen],
             cwd=folder,

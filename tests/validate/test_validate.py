@@ -160,7 +160,7 @@ def test_the_planted_faults_still_fit_the_source():
 
 
 def test_a_built_in_backend_that_repeats_a_fill_is_found():
-    assert mutant_finding("repeated-fills") == "it gives a wrong answer"
+    assert mutant_finding("repeated-fills", alone=True) == "it gives a wrong answer"
 
 
 def test_functions_of_p99s_shape_pass():

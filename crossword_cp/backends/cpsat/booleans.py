@@ -46,7 +46,7 @@ class BooleanModel:
         # CP-SAT's own branching is better on fill-ins, and far worse on a dictionary.
         is_fixed = len(problem.words.scores) > FILL_IN_WORDS_PER_SITE * len(problem.sites)
         self.parameters = LEAN + " search_branching: FIXED_SEARCH" * is_fixed
-        if run.threads > 1:
+        if run.threads > 1 and run.task in ("first", "best"):
             kinds = ["fixed"] * is_fixed + ["no_lp", "quick_restart_no_lp"]
             self.parameters += (
                 f" {LEAN_WORKERS} use_lns: {str(is_scored).lower()} subsolvers: {kinds}"

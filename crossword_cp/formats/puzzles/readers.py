@@ -84,7 +84,7 @@ def _detect(text: str, extension: str, notes: list[str]) -> str:
         return "across"
     if re.match(r"<[?!a-z]", start) or extension == ".xml":
         return "xcsp3"
-    if extension == ".pzl" or re.match(r"(-?\d+ *\n){5}[ @a-z]*@", text[:1000]):
+    if extension == ".pzl" or re.match(r"(-?\d+ *\n){5}[ \na-z]*@", text[:1000]):
         return "pzl"
     if re.match(r"\{|ipuz\s*\(|\[\s*[\[{\"]", start) or extension == ".ipuz":
         return "json" if '"fills"' in text and '"puzzle"' not in text else "ipuz"

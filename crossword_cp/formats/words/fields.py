@@ -17,8 +17,8 @@ _LINES_TO_SNIFF = 200
 # What would be glued on to a word if its punctuation were dropped. Each looks within one line.
 _GLUED = {
     r"[^\W\d][;,\t|:=] *[-+]?\d+(\.\d+)?$": "mixes separators; write WORD;SCORE on every line",
-    r"\S +([-+\u2212]\d+|\d+\.\d+|\(\d[\d,-]*\))$": "ends in a number, as in Qxw's lists or an "
-    "enumeration; write WORD;SCORE, with a whole number",
+    r"\S +([-+\u2212]\d[\d.]*|\d+\.\d+|\(\d[\d,-]*\))$": "ends in a number, as in Qxw's lists or "
+    "an enumeration; write WORD;SCORE, with a whole number",
     r"\S *: +\S|\S +[-\u2013\u2014=] +\S|\t|\|": "has a clue or a remark; write WORD;SCORE;CLUE",
     r"\S +(#|//)": "has a comment; put that on a line of its own",
     r"[^\WA-Z\d]/[A-Z\d]+$": "has Hunspell's flags, but the file lacks Hunspell's first line",
