@@ -77,7 +77,7 @@ def counts() -> None:
         (OUT / f"{name}.txt").write_text(rows.replace(" ", "\n"))
         instances.append({"puzzle": f"{name}.txt", "min_score": least})
     backends = ["native,symmetry=off", "orca"]
-    runs = records("counts", instances, backends=backends, task="count", time_limit=120)
+    runs = records("counts", instances, backends=backends, task="count", time_limit=60)
     times = {(r.instance, r.backend): seconds(r.result.to_json()) for r in runs}
     ratios = [times[n, "orca"] / ours for (n, backend), ours in times.items() if backend != "orca"]
     print(*((r.instance, r.backend, r.result.count, times[r.key[:2]]) for r in runs), sep="\n")
@@ -85,8 +85,8 @@ def counts() -> None:
 
 
 def orcas_grid() -> None:
-    instance = {"puzzle": DATA / "formats" / "bench_15x15.grid", "words": STWL, "min_score": 30}
-    keys = {"backends": ["native,symmetry=off", "orca"], "task": "count", "time_limit": 300}
+    instance = {"puzzle": DATA / "formats" / "bench_15x15.grid", "words": STWL, "min_score": 40}
+    keys = {"backends": ["native,symmetry=off", "orca"], "task": "count", "time_limit": 150}
     for record in records("orcas-grid", [instance], **keys):
         print(record.backend, record.result.status, record.result.count, record.result.seconds)
 

@@ -14,8 +14,10 @@ def xcsp3_lines(problem: Problem, *, is_scored: bool) -> Iterator[str]:
     is_latin = all(set(table.text) <= set(ascii_uppercase) for table in problem.tables)
     model = TableModel(problem, is_scored, alphabet=ascii_uppercase * is_latin)
     yield f'<instance format="XCSP3" type="{"COP" if model.objective else "CSP"}">'
-    if model.is_hopeless or not model.cells:
-        yield from _without_search(has_fill=not model.is_hopeless)
+    # ACE takes a table with no tuple inside the domains for a damaged file.
+    is_hopeless = model.is_hopeless or not all(map(problem.fitting, problem.sites))
+    if is_hopeless or not model.cells:
+        yield from _without_search(has_fill=not is_hopeless)
         return
     spelled = {name: name for name in model.domains}
     spelled |= {
@@ -58,6 +60,8 @@ def xcsp3_lines(problem: Problem, *, is_scored: bool) -> Iterator[str]:
     for chosen in model.all_different:
         yield f"    <allDifferent> {listed(chosen)} </allDifferent>"
     for chosen, word, copies in model.at_most:
+        if copies >= len(chosen):  # ACE refuses a limit that cannot be passed
+            continue
         counting = f"<list> {listed(chosen)} </list> <values> {word} </values>"
         yield f"    <count> {counting} <condition> (le,{copies}) </condition> </count>"
     yield "  </constraints>"

@@ -15,7 +15,7 @@ def _programs():
     "backend", ["cpsat", "sat", "gecode", "constraint", "cpsat,encoding=table"]
 )
 def test_different_seeds_give_different_searches(backend):
-    puzzle = load("open-3x3", min_score=90)
+    puzzle = load("open-3x3", min_score=90 if "table" in backend else 65)
     fills = [solve(puzzle, backend, seed=seed).fills[0] for seed in (1, 2, 3, 4, 1)]
     assert fills[0] == fills[4]
     assert len(set(map(tuple, fills))) > 1

@@ -92,7 +92,7 @@ def test_no_time_is_finer_than_the_program_prints():
 def test_a_letter_that_a_program_writes_in_a_wild_cell_is_not_held_against_it():
     command = json.dumps([sys.executable, "-c", "print('CAT')"])
     write("s.toml", f'[program.mine]\ngrid_format = "orca"\ncommand = {command}')
-    write("p.grid", "1 3\n*..\n")
+    write("p.grid", "1 3\n*AT\n")
     write("w.txt", "CAT\n")
     done = cli("solve", "p.grid", "--words", "w.txt", "--programs", "s.toml", "--backend", "mine")
     assert (done.returncode, done.stdout) == (0, "*AT\n")
