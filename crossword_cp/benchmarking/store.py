@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from crossword_cp.benchmarking.records import (
     MANIFEST,
@@ -19,7 +18,8 @@ from crossword_cp.benchmarking.records import (
     read_folder,
 )
 from crossword_cp.model.errors import InputError
-from crossword_cp.plumbing.files import make_folder, replacing, write_atomically
+from crossword_cp.plumbing.files import replacing, write_atomically
+from crossword_cp.plumbing.locks import lock_folder
 from crossword_cp.plumbing.wording import counted
 
 
@@ -60,14 +60,9 @@ class Store:
         self.folder = folder
         self.stored = Stored(manifest, [])
         self.notes: list[str] = []
-        self._lock = FileLock(folder / ".lock", timeout=0)
 
     def __enter__(self) -> Self:
-        make_folder(self.folder)
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise InputError("another runner is using this folder", str(self.folder)) from None
+        self._lock = lock_folder(self.folder)
         try:
             self._resume()
         except BaseException:

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from crossword_cp.engine.tasks.portions import Piece
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Problem
 from crossword_cp.plumbing.digest import digest
-from crossword_cp.plumbing.files import make_folder, naming, write_atomically
+from crossword_cp.plumbing.files import naming, write_atomically
 from crossword_cp.plumbing.json_text import parse_json
+from crossword_cp.plumbing.locks import lock_folder
 
 FORMAT_VERSION = 1
 STATE, FILLS = "checkpoint.json", "fills.jsonl"
@@ -43,14 +43,9 @@ def inputs_digest(problem: Problem, task: str) -> str:
 class Checkpoint:
     def __init__(self, folder: Path, inputs: str) -> None:
         self.folder, self.progress = folder, Progress(inputs)
-        self._lock = FileLock(folder / ".lock", timeout=0)
 
     def __enter__(self) -> Self:
-        make_folder(self.folder)
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise InputError("another runner is using this folder", str(self.folder)) from None
+        self._lock = lock_folder(self.folder)
         try:
             self.is_resumed = (self.folder / STATE).exists()
             if self.is_resumed:

@@ -151,3 +151,8 @@ def test_the_cache_gives_the_same_words_and_is_never_stale(monkeypatch):
     monkeypatch.setattr("crossword_cp.plumbing.cache.MAX_BYTES", 700_000)
     load(grid, words=path)
     assert 0 < sum(file.stat().st_size for file in Path("cache").iterdir()) <= 700_000
+
+
+def test_a_line_without_a_score_among_scored_ones_draws_a_note():
+    puzzle = load("open-3x3", words=write("w", "My words;\ncat;50\ndog;40\n"))
+    assert "line 1, 'My words;', has none" in " ".join(puzzle.notes)

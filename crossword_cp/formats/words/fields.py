@@ -41,7 +41,7 @@ def split_fields(text: str, first_line: int, note: Note) -> tuple[list[str], lis
         return stems, [DEFAULT_SCORE] * len(stems), list(entries)
     delimiter = _delimiter(list(lines.values()))
     word_column, score_column = _read_heading(lines, delimiter, note)
-    words, scores, numbers = [], [], []
+    words, scores, numbers, unscored = [], [], [], []
     known: dict[str, int] = {"": DEFAULT_SCORE}
     for number, line in lines.items():
         fields = _fields(line, delimiter, number)
@@ -53,7 +53,12 @@ def split_fields(text: str, first_line: int, note: Note) -> tuple[list[str], lis
             words.append(word)
             scores.append(known[score])
             numbers.append(number)
+            if not score.strip():
+                unscored.append(number)
     _refuse_glued(words, numbers, lines, delimiter)
+    if 0 < 2 * len(unscored) < len(words):  # it may be a title
+        line = f"line {unscored[0]}, {lines[unscored[0]].strip()!r:.60}"
+        note(f"most lines have a score; {line}, has none and is read as a word of {DEFAULT_SCORE}")
     return words, scores, numbers
 
 
