@@ -29,7 +29,7 @@ from crossword_cp.model.run import Request, Run
 DATA, OUT = (Path(name).absolute() for name in sys.argv[1:3])
 COMMAND = [sys.executable, "-m", "crossword_cp"]
 STWL = DATA / "words" / "stwl.dict"
-LONG_COUNT = "open-6x6"
+LONG_COUNT = "open-5x6"
 PART_SECONDS, DELAY_SECONDS, PARTS_PER_REST = 0.1, 0.02, 4
 # Rows, and the least score of a word. Only the last was used for tuning.
 COUNTED = {

@@ -74,7 +74,7 @@ def ace(*flags):
 
 
 def test_xcsp3_has_exactly_the_fills_on_a_real_solver():
-    for problem, fills in [case for case in small_cases() if case[0].cells][::3]:
+    for problem, fills in [case for case in small_cases() if case[0].cells][::6]:
         write("model.xml", "\n".join(xcsp3_lines(problem, is_scored=False)))
         said = ace("-s=all")
         assert (

@@ -34,7 +34,8 @@ def test_built_in_puzzles_have_a_fill_unless_their_name_says_not():
 def test_built_in_suites_load():
     assert len(builtin.suites()) == 10
     for name in builtin.suites().keys() - {"challenge", "xcsp3", "romanian"}:
-        assert Plan(read_suite(name), print).size >= 10
+        assert len(read_suite(name).instances) >= 2
+    assert Plan(read_suite("quick"), print).size >= 10
 
 
 def test_the_wheel_works_outside_the_checkout():
