@@ -34,8 +34,9 @@ class Cache:
         with contextlib.suppress(OSError, InputError):
             make_folder(self.folder)
             write_atomically(self.folder / f"{key}{_SUFFIX}", _seal(key, content) + content)
-            total = 0
-            for path in sorted(self.folder.glob(f"*{_SUFFIX}"), key=os.path.getmtime, reverse=True):
+            # Each kind has its own room, or word lists would push out the compiled engine.
+            total, alike = 0, self.folder.glob(f"{key.partition('-')[0]}-*{_SUFFIX}")
+            for path in sorted(alike, key=os.path.getmtime, reverse=True):
                 total += path.stat().st_size
                 if total > MAX_BYTES:
                     path.unlink()

@@ -4,6 +4,7 @@ import pytest
 
 from crossword_cp import InputError, load, solve
 from crossword_cp.model.words import PackedWords
+from crossword_cp.plumbing.cache import Cache
 from tests.support import write
 
 
@@ -156,3 +157,13 @@ def test_the_cache_gives_the_same_words_and_is_never_stale(monkeypatch):
 def test_a_line_without_a_score_among_scored_ones_draws_a_note():
     puzzle = load("open-3x3", words=write("w", "My words;\ncat;50\ndog;40\n"))
     assert "line 1, 'My words;', has none" in " ".join(puzzle.notes)
+
+
+def test_word_lists_do_not_push_the_engine_out_of_the_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("CROSSWORD_CP_CACHE", str(tmp_path))
+    monkeypatch.setattr("crossword_cp.plumbing.cache.MAX_BYTES", 200)
+    cache = Cache()
+    for key in ("engine-a", "words-a", "words-b"):
+        cache.write(key, b"x" * 100)
+    assert cache.read("engine-a") == b"x" * 100
+    assert len(list(tmp_path.glob("words-*"))) == 1
