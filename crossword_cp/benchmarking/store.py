@@ -4,7 +4,6 @@ import os
 from itertools import count
 from json import dumps
 from pathlib import Path
-from typing import Self
 
 import msgspec
 
@@ -19,7 +18,7 @@ from crossword_cp.benchmarking.records import (
 )
 from crossword_cp.model.errors import InputError
 from crossword_cp.plumbing.files import replacing, write_atomically
-from crossword_cp.plumbing.locks import lock_folder
+from crossword_cp.plumbing.locks import LockedFolder
 from crossword_cp.plumbing.wording import counted
 
 
@@ -55,23 +54,11 @@ def default_folder(manifest: Manifest) -> Path:
     return folder
 
 
-class Store:
+class Store(LockedFolder):
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
         self.stored = Stored(manifest, [])
         self.notes: list[str] = []
-
-    def __enter__(self) -> Self:
-        self._lock = lock_folder(self.folder)
-        try:
-            self._resume()
-        except BaseException:
-            self._lock.release()
-            raise
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self._lock.release()
 
     def _resume(self) -> None:
         manifest, runs = self.stored.manifest, self.folder / RUNS

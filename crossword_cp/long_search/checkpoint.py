@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
@@ -16,7 +16,7 @@ from crossword_cp.model.problem import Problem
 from crossword_cp.plumbing.digest import digest
 from crossword_cp.plumbing.files import naming, write_atomically
 from crossword_cp.plumbing.json_text import parse_json
-from crossword_cp.plumbing.locks import lock_folder
+from crossword_cp.plumbing.locks import LockedFolder
 
 FORMAT_VERSION = 1
 STATE, FILLS = "checkpoint.json", "fills.jsonl"
@@ -40,26 +40,17 @@ def inputs_digest(problem: Problem, task: str) -> str:
     return digest([ascii((rules, problem.max_shared_substring)).encode(), ascii(words).encode()])
 
 
-class Checkpoint:
+class Checkpoint(LockedFolder):
     def __init__(self, folder: Path, inputs: str) -> None:
         self.folder, self.progress = folder, Progress(inputs)
 
-    def __enter__(self) -> Self:
-        self._lock = lock_folder(self.folder)
-        try:
-            self.is_resumed = (self.folder / STATE).exists()
-            if self.is_resumed:
-                self.progress = self._read()
-            elif (self.folder / FILLS).exists():
-                raise InputError(f"it has a {FILLS}, but no {STATE}", str(self.folder))
-            self.save()
-        except BaseException:
-            self._lock.release()
-            raise
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self._lock.release()
+    def _resume(self) -> None:
+        self.is_resumed = (self.folder / STATE).exists()
+        if self.is_resumed:
+            self.progress = self._read()
+        elif (self.folder / FILLS).exists():
+            raise InputError(f"it has a {FILLS}, but no {STATE}", str(self.folder))
+        self.save()
 
     def _read(self) -> Progress:
         path, fills = self.folder / STATE, self.folder / FILLS
