@@ -91,7 +91,9 @@ class TableModel:
             return
         chosen = self._add_column(extension, range(len(table)))
         if table.with_repeats:
-            self.at_most += [(chosen, word, copies) for word, copies in enumerate(table.copies)]
+            # A limit that cannot be passed says nothing, and ACE refuses it.
+            limits = enumerate(table.copies)
+            self.at_most += [(chosen, word, n) for word, n in limits if n < len(chosen)]
         else:
             self.all_different.append(chosen)
 

@@ -60,8 +60,6 @@ def xcsp3_lines(problem: Problem, *, is_scored: bool) -> Iterator[str]:
     for chosen in model.all_different:
         yield f"    <allDifferent> {listed(chosen)} </allDifferent>"
     for chosen, word, copies in model.at_most:
-        if copies >= len(chosen):  # ACE refuses a limit that cannot be passed
-            continue
         counting = f"<list> {listed(chosen)} </list> <values> {word} </values>"
         yield f"    <count> {counting} <condition> (le,{copies}) </condition> </count>"
     yield "  </constraints>"
