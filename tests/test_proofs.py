@@ -95,6 +95,19 @@ def test_no_corruption_gets_a_false_claim_accepted():
     assert (tried > 1_500, refused > 400) == (True, True)
 
 
+@pytest.mark.parametrize("task", ["count", "best"])
+def test_one_word_in_a_list_of_many_blocks_decides_a_proof(task):
+    """The checker takes words 64 at a time, which the small cases never need."""
+    puzzle = load("open-4x4", min_score=80, letter_values={"Y": 9, "W": 5, "A": 1})
+    result, lines = solve(puzzle, "native", task=task), proof_lines(puzzle, task)
+    assert verdict(puzzle, lines) == ((None, result.score) if task == "best" else (result.count, None))
+    listed = puzzle.words.listed
+    for word in result.fills[0]:
+        fewer = replace(puzzle, words=Words.of([each for each in listed if each != word]))
+        assert verdict(fewer, lines) is None
+        assert verdict(puzzle, proof_lines(fewer, task)) in (None, verdict(puzzle, lines))
+
+
 def test_restarts_leave_a_whole_proof():
     puzzle = load("steps-7x7", min_score=80)
     assert solve(puzzle, "native").stats["failures"] > 500

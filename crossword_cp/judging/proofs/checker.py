@@ -52,24 +52,27 @@ class _ProofCheck:
 
     def run(self) -> Claim:
         deepest = self._require_whole_tree()  # at once, before any reasoning
-        from crossword_cp.judging.proofs import replay
+        from crossword_cp.judging.proofs import reasoning, replay
 
-        p, sites, target = self.statement, len(self.statement.live_at) - 1, replay.NO_TARGET
+        p, sites, target = self.statement, len(self.statement.words), reasoning.NO_TARGET
         if self.claim.score is not None:
             target = self._target(self.claim.score)
-        changes = 3 * len(p.live) + len(self.cells) * len(self.letters) + 300 * sites
-        walk = replay.Walk(
-            np.array([0, 0, 0, 0, target, -1]),
+        # Along a path, each change is paid for by a word or a letter that goes, or an item used.
+        changes = 5 * int(p.words.sum()) + 5 * self.deepest + 300 * sites
+        widths = [len(p.masks)] * 2 + [sites] * 3
+        walk = reasoning.Walk(
+            np.array([0, sites, 0, 0, 0, target, -1]),
             np.empty((changes, 2), np.int64),
-            np.empty((deepest + 1, 3 + p.blocks), np.int64),
+            np.empty((deepest + 1, 3 + p.masks_per_cell), np.int64),
+            np.arange(sites),
             np.ones(sites, np.bool_),
-            *(np.zeros(size, np.int64) for size in (500 * p.blocks, sites, sites, sites)),
+            *(np.zeros(width, np.int64) for width in widths),
         )
         for first, lines, steps in self._chunks():
-            if (at := replay.replay(p, walk, lines, steps)) >= 0:
+            if (at := replay.cached_replay(p, walk, lines, steps)) >= 0:
                 leaf = next(k for k, step in _LEAVES.items() if step == steps[lines[at], 0])
                 raise WrongAnswerError(f"line {first + at}: `{leaf.decode()}` does not hold there")
-        if self.claim.fills not in (None, fills := walk.counters[replay.FILLS]):
+        if self.claim.fills not in (None, fills := walk.counters[reasoning.FILLS]):
             raise WrongAnswerError(f"it claims a count of {self.claim.fills}, and shows {fills}")
         return self.claim
 
@@ -119,12 +122,12 @@ class _ProofCheck:
 
     def _step(self, line: bytes, lines: list[bytes], first: int) -> list[int]:
         if line in _LEAVES:
-            return [_LEAVES[line], *[0] * self.statement.blocks]
+            return [_LEAVES[line], *[0] * self.statement.masks_per_cell]
         if not (split := _SPLIT.fullmatch(line)):
             raise InputError(f"{line!r:.40} is no step of a proof", line=first + lines.index(line))
         if (cell := (int(split[1]) - 1, int(split[2]) - 1)) not in self.cells:
             raise WrongAnswerError(f"line {first + lines.index(line)}: that cell is in no site")
-        return [self.cells[cell], *bits_of(_text(split[3]), self.letters, self.statement.blocks)]
+        return [self.cells[cell], *bits_of(_text(split[3]), self.letters)]
 
 
 def _read_head(file: IO[bytes] | gzip.GzipFile) -> tuple[Claim, str]:
