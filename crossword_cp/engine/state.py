@@ -59,7 +59,7 @@ class State(Part):
         self.values = Values()
         self.weights = Weights(network)
         self.branching = Branching(network, seed)
-        self.restarts = Restarts(network)
+        self.restarts = Restarts(network, exhaustive=exhaustive)
         self.regions = Regions(network)
         self.symmetry = Symmetry(network)
         self.log = Log(network)

@@ -5,6 +5,7 @@ for each number, and two for each array: its address and its length. A kernel is
 that table, which spares Numba's reference counting and long lists of arguments.
 """
 
+import ctypes
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -66,12 +67,21 @@ class Part:
         return (self.table.view(np.float64) if kind is float else self.table).item(slot)
 
     def allocate(self, length: int, names: str) -> None:
-        for name in names.split():
-            setattr(self, name, apart(length, self.slots[name][1]))
+        """Zeros, all in one piece of memory: on a small puzzle, allocating is most of the time."""
+        fields = [(name, *self.slots[name]) for name in names.split()]
+        sizes = [int(length) * np.dtype(kind).itemsize for _, _, kind in fields]
+        memory = apart(sum(sizes) + CACHE_LINE * len(sizes), np.uint8)
+        start, at = address(memory), 0
+        for (name, slot, kind), size in zip(fields, sizes, strict=True):
+            vars(self)[name] = np.ndarray(length, kind, memory, at)
+            self.table[slot], self.table[slot + 1] = start + at, length
+            at += (size + CACHE_LINE) & -CACHE_LINE
 
 
 def address(array: NDArray[Any]) -> int:
-    return int(array.__array_interface__["data"][0])
+    if array.size and array.flags.writeable:  # several times as quick
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
+    return array.ctypes.data
 
 
 def apart(length: int, kind: Any) -> Any:

@@ -117,11 +117,13 @@ def find_reach(s: State) -> None:
         if not s.tree.exhaustive or network.scarce[group]:
             reach[site] = s.lexicon.lanes[group] * weight
             continue
-        # A whole tree is smallest if it goes by the cells still open, and hardly by failures.
+        # A whole tree is smallest if it goes by the cells still open. Failures matter little to a
+        # count, and most of all to a refutation, which needs only the hardest region.
         cells = 0
         for lane in range(network.lane[site], network.lane[site + 1], VECTOR):
             cells += popcount(several(load(s.domains.allowed, lane)))
-        reach[site] = cells * cells * math.sqrt(math.sqrt(weight))
+        root = math.sqrt(weight)
+        reach[site] = cells * cells * (weight * root if s.weights.lead else math.sqrt(root))
 
 
 @inline

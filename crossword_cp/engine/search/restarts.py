@@ -9,24 +9,30 @@ from crossword_cp.engine.domains.trail import undo
 from crossword_cp.engine.jit.kernels import inline
 from crossword_cp.engine.jit.parts import Part
 from crossword_cp.engine.network import Network
-from crossword_cp.engine.propagators.weights import decay_weights
+from crossword_cp.engine.propagators.queue import restrict
+from crossword_cp.engine.propagators.weights import decay_weights, fade_weights
 
 if TYPE_CHECKING:
     from crossword_cp.engine.state import State
 
 
-FIRST_GAP = 100  # failures
-GAP_GROWTH = 1.2
+# The first gap, in failures, and how it grows. A refutation counts afresh for each first letter.
+FILLING_GAPS, REFUTING_GAPS = (100, 1.2), (8_000, 1.4)
 DAMPING_GROWTH = 3.0  # the harder a grid proves, the less its scores are allowed to matter
 RECENT_SHARE = 0.1  # of the failures since the last restart
 
 
 class Restarts(Part):
+    is_on: int
     due: int  # at this number of failures
     gap: float
+    growth: float
 
-    def __init__(self, network: Network) -> None:
-        self.gap, self.due = FIRST_GAP, FIRST_GAP if network.is_on("restarts") else 2**62
+    def __init__(self, network: Network, *, exhaustive: bool) -> None:
+        """An exhaustive search may restart only for as long as it has met no fill."""
+        self.is_on = network.is_on("restarts") and not exhaustive
+        self.due, self.growth = REFUTING_GAPS if exhaustive else FILLING_GAPS
+        self.gap = self.due
 
 
 @inline
@@ -58,10 +64,14 @@ def save_phases(s: State) -> None:
 @inline
 def restart(s: State) -> None:
     """Back to the root. What was refuted there stays refuted, and the weights are kept."""
-    save_phases(s)
-    undo(s, s.tree.trail_top[0], s.tree.domains_top[0])
-    s.tree.depth = 0
-
-    s.restarts.gap *= GAP_GROWTH
+    tree = s.tree
+    if tree.exhaustive:
+        fade_weights(s)
+    else:
+        save_phases(s)
+    undo(s, tree.trail_top[0], tree.domains_top[0])
+    restrict(s, tree.lane[0], tree.chosen[0] | tree.untried[0])
+    tree.depth = 0
+    s.restarts.gap *= s.restarts.growth
     s.restarts.due = s.tree.failures + int(s.restarts.gap)
     s.branching.score_damping = min(1000.0, s.branching.score_damping * DAMPING_GROWTH)

@@ -83,8 +83,6 @@ def push_frame(s: State, lane: int) -> None:
     tree.lane[frame] = lane
     tree.letters[frame] = tree.untried[frame] = s.domains.allowed[lane]
     tree.domains_top[frame], tree.trail_top[frame] = s.domains.top, s.trail.top
-    if not frame:
-        s.log.kept = s.log.flushed + s.log.top
 
 
 @inline
@@ -96,6 +94,10 @@ def next_branch(s: State) -> None:
         tree.depth -= 1
         return
     undo(s, tree.trail_top[frame], tree.domains_top[frame])
+    if not frame:  # all that lies behind is refuted for good
+        s.log.kept = s.log.flushed + s.log.top
+        if tree.exhaustive:
+            s.restarts.due = tree.failures + int(s.restarts.gap)
     if not tree.exhaustive and untried != tree.letters[frame]:
         # "Any other letter" joins the parent node, which then chooses a cell afresh.
         chosen = untried
@@ -165,9 +167,9 @@ def search(s: State) -> int:
             or 0 < length(s.log.entries) < s.log.top + 4
         ):
             return OUT_OF_ROOM
-        if not tree.exhaustive and tree.failures >= s.restarts.due and tree.depth > 1:
+        if s.restarts.is_on and tree.failures >= s.restarts.due and tree.depth > 1:
             restart(s)
             forget_since_root(s.log)
-            tree.step = BRANCHING
+            tree.step = PROPAGATING
         else:
             next_branch(s)

@@ -19,8 +19,10 @@ from crossword_cp.engine.tasks.incumbent import Incumbent, patch_around
 FIRST_WIDTH = 1_500
 WIDENING = 2
 SWEEPS = 8  # in each round
-IDLE_PATCHES = 10  # these end a round
+IDLE_PATCHES = 40  # these end a round
 PATCH_CELLS = (70, 170)
+PATCH_STRETCH = 2.5  # long enough to free a long site, whose word would otherwise never change
+HOLDING_RATE = 0.25  # of patches that come back no worse, which their size is steered towards
 FIRST_GREED = 1.3
 DEATH_RATE = 0.35  # of beams, which greed is steered towards. One that never dies is too timid
 STEERING = 0.2
@@ -35,10 +37,8 @@ class Beamer:
         self.chance, self.width = Random(seed), float(FIRST_WIDTH)
         self.places = np.repeat(self.network.positions, self.network.lexicon.digits, 0)
         self.beta, self.beam_work = usual_beta(self.network.lexicon), 0
-        self.greed = {
-            "sweep": FIRST_GREED,
-            "patch": FIRST_GREED,
-        }  # beta, as a multiple of the usual
+        self.patch = float(PATCH_CELLS[0] * self.network.lexicon.digits)
+        self.greed = dict.fromkeys(["sweep", "patch"], FIRST_GREED)  # beta, over the usual
         self.angles: list[tuple[int, float]] = []  # from which sweeps came, with what each scored
 
     @property
@@ -85,15 +85,20 @@ class Beamer:
     def _polish(self, current: Incumbent, best: Incumbent) -> Iterator[None]:
         chance, idle, digits = self.chance, 0, self.network.lexicon.digits
         most = min(digits * PATCH_CELLS[1], 0.75 * len(self.places))
-        least = min(digits * PATCH_CELLS[0], most / 2)
+        least, record = min(digits * PATCH_CELLS[0], most / 2), current.score
         while idle < IDLE_PATCHES:
-            size = int(least * (most / least) ** math.sqrt(chance.random())) + 1
-            patch = patch_around(self.places, chance.randrange(len(self.places)), size, chance)
-            masks, before = np.uint32(1) << current.fill, current.score
+            self.patch = min(max(self.patch, least), most)
+            size = int(self.patch * 2 ** chance.uniform(-0.35, 0.35)) + 1
+            centre = chance.randrange(len(self.places))
+            patch = patch_around(self.places, centre, size, chance, PATCH_STRETCH)
+            masks, found = np.uint32(1) << current.fill, Incumbent()
             masks[patch] = self.network.givens[patch]
-            yield from self._try("patch", masks, chance.uniform(0, 2 * math.pi), current)
+            yield from self._try("patch", masks, chance.uniform(0, 2 * math.pi), found)
+            self.patch *= math.exp(0.06 * ((found.score >= current.score) - HOLDING_RATE))
+            if found.score >= current.score - self.network.lexicon.spread * chance.expovariate(1):
+                current = found  # even if it is a little worse, as in annealing
             best.offer(current.fill, current.score)
-            idle = 0 if current.score > before else idle + 1
+            idle, record = 0 if current.score > record else idle + 1, max(record, current.score)
 
     def refill(
         self, masks: U32, angle: float, beta: float, best: Incumbent

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from crossword_cp.engine.jit.parts import U8
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.outcomes import EXHAUSTED, FOUND
+from crossword_cp.engine.propagators.weights import fade_weights
 from crossword_cp.engine.search.searcher import SLICE, Searcher
 from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool, usable_threads
 from crossword_cp.engine.tasks.proving import write_proof
 from crossword_cp.model.run import Run
 
+SLIVER = 0.05
 HEAD_START = 20 * SLICE  # most fills are found before the prover is even made
 
 
@@ -24,18 +26,28 @@ class Racer:
     def run(self) -> int:
         dived = self.diver.state.work
         if self.proves and self.prover is None and dived > HEAD_START:
-            self.prover = Searcher(self.diver.network, 0, exhaustive=True)
+            self.prover = refuter(self.diver)
         self.last = self.diver
         if self.prover and has_turn(self.prover, dived):
             self.last = self.prover
         return self.last.run()
 
 
-def has_turn(prover: Searcher, rival_work: int) -> bool:
-    """Most of the work goes to a proof whose end is in sight, and a sliver to any other."""
+def refuter(diver: Searcher) -> Searcher:
+    """An exhaustive search that starts where the diver has been failing."""
+    searcher = Searcher(diver.network, 0, exhaustive=True)
+    s = searcher.state
+    s.weights.of_site[:], s.weights.lead = diver.state.weights.of_site, True
+    s.restarts.is_on = diver.state.restarts.is_on
+    fade_weights(s)
+    return searcher
+
+
+def has_turn(prover: Searcher, rival_work: int, least: float = SLIVER) -> bool:
+    """A proof gets a sliver of the work until its end is in sight, and then ever more."""
     work = prover.state.work
-    in_sight = work < prover.share_done() * 10 * (work + rival_work)
-    return work < rival_work * (4 if in_sight else 0.05)
+    nearness = prover.share_done() * (work + rival_work) / max(1, work)  # time so far, over its own
+    return work < rival_work * (40 * nearness if nearness > 0.1 else least)
 
 
 def first_fill(network: Network, run: Run) -> U8 | None:

@@ -48,8 +48,8 @@ def optimiser(
     return searcher
 
 
-def patch_around(places: I64, centre: int, size: int, chance: Random) -> I64:
-    """The cells nearest the centre, in an ellipse of random proportions."""
-    stretch = 2 ** chance.uniform(-1.5, 1.5)
+def patch_around(places: I64, centre: int, size: int, chance: Random, most: float = 1.5) -> I64:
+    """The cells nearest the centre, in an ellipse up to `2 ** most` times as long as wide."""
+    stretch = 2 ** chance.uniform(-most, most)
     distance = (places - places[centre]) ** 2 @ np.array([stretch, 1 / stretch])
     return np.argsort(distance, kind="stable")[:size]
