@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 from random import Random
 
@@ -7,14 +8,19 @@ from crossword_cp import Puzzle, load, solve
 from crossword_cp.backends.base import built
 from crossword_cp.backends.native import Native
 from crossword_cp.engine.jit import machine_code
-from crossword_cp.engine.outcomes import FOUND, PAUSED
-from crossword_cp.engine.search.restarts import FIRST_GAP
+from crossword_cp.engine.outcomes import EXHAUSTED, FOUND, PAUSED
+from crossword_cp.engine.search.restarts import FILLING_GAPS
 from crossword_cp.engine.search.searcher import SLICE, Searcher
 from crossword_cp.engine.solver import network_of
+from crossword_cp.engine.tasks.first_fill import refuter
+from crossword_cp.engine.tasks.proving import write_proof
 from crossword_cp.generate.fill_ins import made_up
 from crossword_cp.judging.check import Checker
+from crossword_cp.judging.proofs.checker import check_proof
 from crossword_cp.model.problem import Problem
+from crossword_cp.model.proof import HEADER, Proof
 from crossword_cp.model.run import Request, Run
+from crossword_cp.model.words import Words
 from crossword_cp.plumbing.cache import Cache
 from tests.support import write
 
@@ -63,8 +69,30 @@ def test_restarts_in_the_middle_of_supply_reasoning():
         network = network_of(Problem.of(made_up(15, 15, 3, 9, 0, Random(seed))), Run(Request()))
         searcher = Searcher(network, seed, exhaustive=False)
         assert searcher.run(40 * SLICE) in (FOUND, PAUSED)
-        restarts += searcher.state.restarts.gap > 2 * FIRST_GAP
+        restarts += searcher.state.restarts.gap > 2 * FILLING_GAPS[0]
     assert restarts >= 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_refutation_that_restarts_loses_no_fill_and_leaves_a_whole_proof(seed):
+    """First with few fills left, and then with none."""
+    puzzle = load("open-5x5", min_score=65, sample=18_000, sample_seed=seed)
+    fills = solve(puzzle, "native", task="all").fills
+    banned = {fill[0] for fill in fills} - {*fills[0], *map("".join, zip(*fills[0], strict=True))}
+    for without in (banned, {word for fill in fills for word in fill}):
+        words = Words.of([word for word in puzzle.words.listed if word not in without])
+        fewer, steps = replace(puzzle, words=words), [f"{HEADER}\ncount 0\n".encode()]
+        run = Run(Request())
+        run.proof = Proof(steps.append)
+        searcher = refuter(Searcher(network_of(Problem.of(fewer), run), 0, exhaustive=False))
+        restarts = searcher.state.restarts
+        restarts.gap, restarts.due, restarts.growth, restarts.headway = 4, 4, 1.05, 0
+        outcome = searcher.run(10**10)
+        assert outcome == (FOUND if without is banned else EXHAUSTED)
+        if outcome == EXHAUSTED:
+            write_proof(searcher, run)
+            assert check_proof(fewer, write("proof", b"".join(steps))) == (0, None)
+            assert restarts.gap > 10
 
 
 def test_best_improves_on_the_first_fill_and_stays_below_its_bound():

@@ -26,6 +26,8 @@ LEAN = (
     "cp_model_presolve: false use_sat_inprocessing: false cp_model_probing_level: 0 "
     "symmetry_level: 0 linearization_level: 0"
 )
+# A decision then places a word or a letter, which settles far more than ruling one out.
+PLACING = "use_phase_saving: false initial_polarity: POLARITY_TRUE"
 # Left to itself, a second worker would solve linear relaxations, or move letters at random.
 LEAN_WORKERS = "use_feasibility_jump: false use_feasibility_pump: false use_rins_lns: false"
 
@@ -45,7 +47,7 @@ class BooleanModel:
         self.is_hopeless = not all(map(len, self.candidates.values()))
         # CP-SAT's own branching is better on fill-ins, and far worse on a dictionary.
         is_fixed = len(problem.words.scores) > FILL_IN_WORDS_PER_SITE * len(problem.sites)
-        self.parameters = LEAN + " search_branching: FIXED_SEARCH" * is_fixed
+        self.parameters = f"{LEAN} {'search_branching: FIXED_SEARCH' if is_fixed else PLACING}"
         if run.threads > 1 and run.task in ("first", "best"):
             kinds = ["fixed"] * is_fixed + ["no_lp", "quick_restart_no_lp"]
             self.parameters += (

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from crossword_cp.engine.state import State
 
 
-# The first gap, in failures, and how it grows. A refutation counts afresh for each first letter.
+HEADWAY = 10  # frames
+# The first gap, in failures, and how it grows.
 FILLING_GAPS, REFUTING_GAPS = (100, 1.2), (8_000, 1.4)
 DAMPING_GROWTH = 3.0  # the harder a grid proves, the less its scores are allowed to matter
 RECENT_SHARE = 0.1  # of the failures since the last restart
@@ -27,12 +28,14 @@ class Restarts(Part):
     due: int  # at this number of failures
     gap: float
     growth: float
+    shallowest: int  # of the frames that have had a new branch since the last look
+    headway: int  # a search that comes back to one of so many first frames is not stuck
 
     def __init__(self, network: Network, *, exhaustive: bool) -> None:
         """An exhaustive search may restart only for as long as it has met no fill."""
         self.is_on = network.is_on("restarts") and not exhaustive
         self.due, self.growth = REFUTING_GAPS if exhaustive else FILLING_GAPS
-        self.gap = self.due
+        self.gap, self.headway = self.due, HEADWAY * exhaustive
 
 
 @inline
@@ -59,6 +62,16 @@ def save_phases(s: State) -> None:
             s.branching.saved_phase[lane] = 0
         elif s.domains.form[site] == PLACED and s.domains.form[other] == PLACED:
             s.branching.saved_phase[lane] = s.domains.allowed[lane]
+
+
+@inline
+def is_stuck(s: State) -> bool:
+    restarts = s.restarts
+    if not restarts.is_on or s.tree.failures < restarts.due or s.tree.depth < 2:
+        return False
+    shallowest, restarts.shallowest = restarts.shallowest, s.tree.depth
+    restarts.due = s.tree.failures + int(restarts.gap)
+    return shallowest >= restarts.headway
 
 
 @inline

@@ -15,7 +15,7 @@ from crossword_cp.engine.propagators.queue import restrict
 from crossword_cp.engine.search.branching import cheapest_cell, most_promising_letter
 from crossword_cp.engine.search.log import BOUND, DEAD_END, FILL, forget_since_root, write
 from crossword_cp.engine.search.regions import APART, JOINED, MULTIPLIED, split_regions
-from crossword_cp.engine.search.restarts import note_failure, restart
+from crossword_cp.engine.search.restarts import is_stuck, note_failure, restart
 from crossword_cp.engine.search.symmetry import break_symmetry, copies
 
 if TYPE_CHECKING:
@@ -96,8 +96,8 @@ def next_branch(s: State) -> None:
     undo(s, tree.trail_top[frame], tree.domains_top[frame])
     if not frame:  # all that lies behind is refuted for good
         s.log.kept = s.log.flushed + s.log.top
-        if tree.exhaustive:
-            s.restarts.due = tree.failures + int(s.restarts.gap)
+    if untried != tree.letters[frame]:
+        s.restarts.shallowest = min(s.restarts.shallowest, frame)
     if not tree.exhaustive and untried != tree.letters[frame]:
         # "Any other letter" joins the parent node, which then chooses a cell afresh.
         chosen = untried
@@ -167,7 +167,7 @@ def search(s: State) -> int:
             or 0 < length(s.log.entries) < s.log.top + 4
         ):
             return OUT_OF_ROOM
-        if s.restarts.is_on and tree.failures >= s.restarts.due and tree.depth > 1:
+        if is_stuck(s):
             restart(s)
             forget_since_root(s.log)
             tree.step = PROPAGATING

@@ -15,7 +15,7 @@ from crossword_cp.engine.search.threads import Threads, report_effort, thread_po
 from crossword_cp.engine.tasks.annealing import Annealer
 from crossword_cp.engine.tasks.beaming import Beamer
 from crossword_cp.engine.tasks.bounding import Bounder
-from crossword_cp.engine.tasks.first_fill import SLIVER, first_fill, has_turn
+from crossword_cp.engine.tasks.first_fill import MOST_TURNS, SLIVER, first_fill, has_turn
 from crossword_cp.engine.tasks.incumbent import Incumbent, optimiser
 from crossword_cp.engine.tasks.prover import Prover
 from crossword_cp.engine.tasks.proving import write_proof
@@ -23,7 +23,7 @@ from crossword_cp.model.run import Run
 
 USUAL_MEMORY = 600 << 20  # for the beams of all threads together
 QUICK_TRY = 2 * SLICE  # small grids are proved before any other method is set up
-PROVING_TURNS = 4
+
 BOUNDING_SHARE = 0.12
 # The improvers' turns while none is getting anywhere, and those shared out by their recent gains.
 ANNEALING_TURNS, BEAM_TURNS, EARNED_TURNS = 1, 5, 6
@@ -70,7 +70,7 @@ class Team:
     def _next(self) -> Method:
         others, prover, bounder = sum(each.work for each in self._turns), self.prover, self.bounder
         # Whoever asks for a proof is waiting for the prover.
-        least = PROVING_TURNS if prover and prover.searcher.network.proves else SLIVER
+        least = MOST_TURNS if prover and prover.searcher.network.proves else SLIVER
         if prover and (prover.work < QUICK_TRY or has_turn(prover.searcher, others, least)):
             return prover
         if bounder and bounder.work < BOUNDING_SHARE * (others - 20 * SLICE):

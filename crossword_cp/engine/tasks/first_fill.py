@@ -11,7 +11,10 @@ from crossword_cp.engine.search.threads import Threads, report_effort, thread_po
 from crossword_cp.engine.tasks.proving import write_proof
 from crossword_cp.model.run import Run
 
-SLIVER = 0.05
+SLIVER, MOST_TURNS = 0.05, 4  # a prover's work, over that of its rivals
+OPEN_SHARE = 0.3  # of the sites, at the diver's best; the two then work equally hard
+ADVICE = 400  # failures, about those of a slice, that the prover weighs as the diver has
+PATIENCE = 100 * SLICE  # but not before the diver has had this long
 HEAD_START = 20 * SLICE  # most fills are found before the prover is even made
 
 
@@ -21,16 +24,26 @@ class Racer:
     def __init__(self, network: Network, seed: int, *, proves: bool) -> None:
         self.diver = self.last = Searcher(network, seed, exhaustive=False)
         self.prover: Searcher | None = None
-        self.proves = proves
+        self.proves, self.most_placed = proves, 0.0
 
     def run(self) -> int:
         dived = self.diver.state.work
         if self.proves and self.prover is None and dived > HEAD_START:
             self.prover = refuter(self.diver)
         self.last = self.diver
-        if self.prover and has_turn(self.prover, dived):
+        if self.prover and has_turn(self.prover, dived, self._doubt()):
             self.last = self.prover
+            # On its own, it can stay for ever in a region that is hard but not the hardest.
+            weights = self.diver.state.weights.of_site
+            self.prover.state.weights.of_site += ADVICE * weights / weights.sum()
         return self.last.run()
+
+    def _doubt(self) -> float:
+        """The prover's due, which grows for as long as the diver gets nowhere near a fill."""
+        s = self.diver.state
+        self.most_placed = max(self.most_placed, s.stock.placed.sum() / s.network.sites)
+        due = ((1 - self.most_placed) / OPEN_SHARE) ** 4
+        return max(SLIVER, min(due, s.work / PATIENCE, MOST_TURNS))
 
 
 def refuter(diver: Searcher) -> Searcher:
@@ -43,11 +56,11 @@ def refuter(diver: Searcher) -> Searcher:
     return searcher
 
 
-def has_turn(prover: Searcher, rival_work: int, least: float = SLIVER) -> bool:
-    """A proof gets a sliver of the work until its end is in sight, and then ever more."""
+def has_turn(prover: Searcher, rival_work: int, least: float) -> bool:
+    """A proof gets ever more of the work once its end is in sight."""
     work = prover.state.work
     nearness = prover.share_done() * (work + rival_work) / max(1, work)  # time so far, over its own
-    return work < rival_work * (40 * nearness if nearness > 0.1 else least)
+    return work < rival_work * max(least, 40 * nearness * (nearness > 0.1))
 
 
 def first_fill(network: Network, run: Run) -> U8 | None:
