@@ -29,7 +29,7 @@ from crossword_cp.model.run import Request, Run
 DATA, OUT = (Path(name).absolute() for name in sys.argv[1:3])
 COMMAND = [sys.executable, "-m", "crossword_cp"]
 STWL = DATA / "words" / "stwl.dict"
-LONG_COUNT = "open-5x6"
+LONG_COUNT = "open-6x6"
 PART_SECONDS, DELAY_SECONDS, PARTS_PER_REST = 0.1, 0.02, 4
 # Rows, and the least score of a word. Only the last was used for tuning.
 COUNTED = {
@@ -84,8 +84,8 @@ def counts() -> None:
 
 
 def orcas_grid() -> None:
-    instance = {"puzzle": DATA / "formats" / "bench_15x15.grid", "words": STWL, "min_score": 40}
-    keys = {"backends": ["native,symmetry=off", "orca"], "task": "count", "time_limit": 150}
+    instance = {"puzzle": DATA / "formats" / "bench_15x15.grid", "words": STWL, "min_score": 30}
+    keys = {"backends": ["native,symmetry=off", "orca"], "task": "count", "time_limit": 180}
     for record in records("orcas-grid", [instance], **keys):
         print(record.backend, record.result.status, record.result.count, record.result.seconds)
 
@@ -135,6 +135,9 @@ def romanian() -> None:
         scores = [_by_time(record, limit) for record in runs]
         print(limit, "s:", scores, f"mean {mean(scores):.1f}")
     print("bounds:", [record.result.bound for record in runs])
+    keys = {"backends": ["native"], "task": "best", "time_limit": 10, "seed": 1, "repeats": 2}
+    scores = [_by_time(record, 10) for record in records("2013-seeds", instances, **keys)]
+    print("10 s, seeds 1 and 2:", scores, f"mean {mean(scores):.1f}")
 
 
 def wombat() -> None:
@@ -195,7 +198,7 @@ def best() -> None:
     keys = {"task": "best", "backends": ["native"], "time_limit": 10}
     for name, instances, more in (
         ("years", years, {}),
-        ("american", american, {}),
+        ("american", american, {"repeats": 3}),
         ("large", large, {"repeats": 3}),
         (
             "cpsat-best",
@@ -235,9 +238,18 @@ def proofs() -> None:
         print(puzzle[0][-30:], sizes, (OUT / "proof").stat().st_size, "bytes", flush=True)
 
 
+def real_puzzles() -> None:
+    for name in ("15.01", "19.05", "21.01", "23.01", "puzzle12"):
+        for words in (["--min-score", "45"], ["--words", str(STWL)]):
+            outcome, _ = run("validate", grid(name), *words, "--backend", "native", "--cases", 40)
+            tally = outcome["backends"]["native"]
+            counted = {key: tally[key] for key in ("passed", "failed", "unchecked")}
+            print(name, words[0], counted, outcome["with_fill"], "with a fill", flush=True)
+
+
 FIGURES: list[Callable[[], None]] = [
     *(counts, orcas_grid, whole_command, rivals_before, proofs),
-    *(romanian, wombat, best, hard, workers, simulation),
+    *(romanian, wombat, best, hard, workers, simulation, real_puzzles),
 ]
 
 if __name__ == "__main__":

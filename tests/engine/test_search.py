@@ -76,7 +76,7 @@ def test_restarts_in_the_middle_of_supply_reasoning():
 @pytest.mark.parametrize("seed", range(4))
 def test_a_refutation_that_restarts_loses_no_fill_and_leaves_a_whole_proof(seed):
     """First with few fills left, and then with none."""
-    puzzle = load("open-5x5", min_score=65, sample=18_000, sample_seed=seed)
+    puzzle = load("open-5x5", min_score=65, sample=22_000, sample_seed=seed)
     fills = solve(puzzle, "native", task="all").fills
     banned = {fill[0] for fill in fills} - {*fills[0], *map("".join, zip(*fills[0], strict=True))}
     for without in (banned, {word for fill in fills for word in fill}):

@@ -167,3 +167,15 @@ def test_word_lists_do_not_push_the_engine_out_of_the_cache(monkeypatch, tmp_pat
         cache.write(key, b"x" * 100)
     assert cache.read("engine-a") == b"x" * 100
     assert len(list(tmp_path.glob("words-*"))) == 1
+
+
+@pytest.mark.parametrize("lines", ["CAT;50\nDOG;40\nTotal;90\n", "cat,50\ndog,40\nSumme,90\n"])
+def test_a_last_line_that_adds_up_the_scores_draws_a_note(lines):
+    grid = write("grid", "...")
+    assert "may be a total" in load(grid, words=write("a", lines)).notes[0]
+    assert not load(grid, words=write("b", lines.replace("90", "91"))).notes
+
+
+def test_a_markdown_fence_is_no_word():
+    with pytest.raises(InputError, match=r"line 1: .*fence"):
+        load(write("grid", "..."), words=write("a", "```txt\nCAT\nDOG\n```\n"))

@@ -30,9 +30,15 @@ def read_entries(text: str, *, first_line: int = 1, is_spreadsheet: bool = False
         entries = read_entries(text.removeprefix(heading), first_line=first_line)
         entries.notes.append(f"line {first_line} is read as a heading")
         return entries
-    if spelling.language != "tr" and (clean := _read_clean(text)):
-        return clean
-    entries = Entries()
+    entries = (spelling.language != "tr" and _read_clean(text)) or _read_untidy(text, first_line)
+    if len(entries.scores) > 2 and 0 < 2 * entries.scores[-1] == sum(entries.scores):
+        last = f"{entries.words[-1]!r:.60}"
+        entries.notes.append(f"the last entry, {last}, is read as a word, but may be a total")
+    return entries
+
+
+def _read_untidy(text: str, first_line: int) -> Entries:
+    entries, spelling = Entries(), SPELLING.get()
     written, entries.scores, lines = split_fields(text, first_line, entries.notes.append)
     if not written:
         return entries

@@ -22,6 +22,7 @@ _GLUED = {
     r"\S *: +\S|\S +[-\u2013\u2014=] +\S|\t|\|": "has a clue or a remark; write WORD;SCORE;CLUE",
     r"\S +(#|//)": "has a comment; put that on a line of its own",
     r"[^\WA-Z\d]/[A-Z\d]+$": "has Hunspell's flags, but the file lacks Hunspell's first line",
+    "^```": "is Markdown's fence; leave it out",
     r"^\d+[.)] +\S": "is numbered; leave the numbers out",
 }
 
