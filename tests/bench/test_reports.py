@@ -58,6 +58,15 @@ def test_the_figures():
     assert (best.solved, best.par2) == (4, 1.75)
 
 
+@pytest.mark.parametrize(
+    ("status", "slowdown"), [("timeout", 20**0.5), ("unsupported", 2), ("error", 2), ("memory", 2)]
+)
+def test_only_a_run_that_ran_out_of_time_is_said_to_have_taken_it(status, slowdown):
+    stored = folder_of({"a": [1, 1], "b": [2, None]})
+    stored.records[-1].result.status = status
+    assert Report(stored).standings[1].slowdown.value == pytest.approx(slowdown)
+
+
 def test_runs_on_different_hosts_are_not_paired():
     assert Report(folder_of({"a": [1], "b": [2]}, {"b": "there"})).standings[1].ratio is None
 

@@ -40,7 +40,7 @@ class Standing:
     mean_score: float | None = None
     peak_bytes: int | None = None
     ratio: Ratio | None = None  # over the runs that both finished
-    slowdown: Ratio | None = None  # over all runs, with unfinished ones at their limit
+    slowdown: Ratio | None = None  # also over those that ran out of time, at their limit
 
 
 def quantile(times: Sequence[float], share: float) -> float | None:
@@ -100,7 +100,11 @@ class Timings:
         ratios = defaultdict(list)
         for record in self.runs[backend]:
             pair = record, theirs.get((record.instance, record.repeat, record.host))
-            finished = [run.is_decided for run in pair if run]
+            # Only a run that was still at work at its limit is known to need that long.
+            timed = (
+                r for r in pair if r and r.result.status in ("solved", "unsolvable", "timeout")
+            )
+            finished = [run.is_decided for run in timed]
             if len(finished) == 2 and (any(finished) if with_unfinished else all(finished)):
                 one, other = (self.seconds(r) if r.is_decided else self.limit(r) for r in pair if r)
                 ratios[record.instance].append(one / other)
