@@ -13,8 +13,8 @@ from crossword_cp.model.run import Run
 
 SLIVER, MOST_TURNS = 0.05, 4  # a prover's work, over that of its rivals
 OPEN_SHARE = 0.3  # of the sites, at the diver's best; the two then work equally hard
-ADVICE = 400  # failures, about those of a slice, that the prover weighs as the diver has
 PATIENCE = 100 * SLICE  # but not before the diver has had this long
+ADVICE = 400  # failures for each slice of the prover's, weighed as the diver's have been
 HEAD_START = 20 * SLICE  # most fills are found before the prover is even made
 
 
