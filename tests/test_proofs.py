@@ -98,7 +98,7 @@ def test_no_corruption_gets_a_false_claim_accepted():
 @pytest.mark.parametrize("task", ["count", "best"])
 def test_one_word_in_a_list_of_many_blocks_decides_a_proof(task):
     """The checker takes words 64 at a time, which the small cases never need."""
-    puzzle = load("open-4x4", min_score=80, letter_values={"Y": 9, "W": 5, "A": 1})
+    puzzle = replace(load("open-4x4", min_score=80), letter_values={"Y": 9, "W": 5, "A": 1})
     result, lines = solve(puzzle, "native", task=task), proof_lines(puzzle, task)
     assert verdict(puzzle, lines) == (
         (None, result.score) if task == "best" else (result.count, None)

@@ -1,9 +1,15 @@
 import json
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import product
+from threading import Thread
 
 import pytest
 
-from crossword_cp import InputError, Puzzle, load, solve
-from tests.support import cli, program, shell
+from crossword_cp import InputError, Problem, Puzzle, load, solve
+from crossword_cp.backends.cpsat import CpSat
+from crossword_cp.backends.cpsat import search as cpsat_search
+from crossword_cp.model.run import Request, Run
+from tests.support import cli, program, shell, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -76,3 +82,20 @@ def test_backends_gives_real_versions_and_says_how_to_install():
     assert "under MiniZinc 2." in listed["minizinc"]["version"]
     assert "apt install flatzinc" in cli("backends", env={"PATH": ""}).stdout
     assert cli("solve", "p99-example", "--backend", "minizinc,solver=nobody").returncode == 2
+
+
+def test_cpsat_may_finish_with_a_full_queue_before_its_caller_wakes(monkeypatch):
+    class SlowToReturn(ThreadPoolExecutor):
+        def submit(self, *arguments):
+            wait([future := super().submit(*arguments)], timeout=1)
+            return future
+
+    monkeypatch.setattr(cpsat_search, "ThreadPoolExecutor", SlowToReturn)
+    words = ["".join(pair) for pair in product("ABCDEFGHIJ", repeat=2)][
+        : cpsat_search.WAITING_FILLS
+    ]
+    run = Run(Request("all"), CpSat.settle_options({}))
+    fills, found = CpSat(Problem.of(Puzzle.of([".."], words)), run).fills(), []
+    Thread(target=lambda: found.append(sorted(fills)), daemon=True).start()
+    wait_until(lambda: found)
+    assert found == [[(word,) for word in words]]

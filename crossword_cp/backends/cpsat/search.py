@@ -16,6 +16,7 @@ from crossword_cp.model.grid import Fill
 from crossword_cp.model.run import Run
 
 POLL_SECONDS = 0.02
+WAITING_FILLS = 64
 OWN_OPTIONS = ("encoding", "setup")
 
 
@@ -49,7 +50,7 @@ class _Collector(cp_model.CpSolverSolutionCallback):
     def __init__(self, model: Model, run: Run) -> None:
         super().__init__()
         self.model, self.run, self.shown_one = model, run, False
-        self.fills: Queue[Fill | None] = Queue(maxsize=64)
+        self.fills: Queue[Fill | None] = Queue(maxsize=WAITING_FILLS)
 
     def on_solution_callback(self) -> None:
         if self.shown_one and self.run.task == "count":
@@ -74,9 +75,15 @@ def search(
     if run.task == "best" and is_whole:
         solver.best_bound_callback = partial(_lower_bound, run)
     collector = _Collector(model, run)
+
+    def solve() -> Any:
+        try:
+            return solver.solve(model.model, collector)
+        finally:  # on this thread, since the reader must never wait for room in its own queue
+            collector.fills.put(None)
+
     with ThreadPoolExecutor(1) as thread:
-        solving = thread.submit(solver.solve, model.model, collector)
-        solving.add_done_callback(lambda _done: collector.fills.put(None))
+        solving = thread.submit(solve)
         try:
             while True:
                 with contextlib.suppress(Empty):
