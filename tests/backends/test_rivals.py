@@ -2,12 +2,14 @@ import json
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import product
 from threading import Thread
+from time import sleep
 
 import pytest
 
 from crossword_cp import InputError, Problem, Puzzle, load, solve
 from crossword_cp.backends.cpsat import CpSat
 from crossword_cp.backends.cpsat import search as cpsat_search
+from crossword_cp.backends.external.process import Process
 from crossword_cp.model.run import Request, Run
 from tests.support import cli, program, shell, wait_until
 
@@ -99,3 +101,12 @@ def test_cpsat_may_finish_with_a_full_queue_before_its_caller_wakes(monkeypatch)
     Thread(target=lambda: found.append(sorted(fills)), daemon=True).start()
     wait_until(lambda: found)
     assert found == [[(word,) for word in words]]
+
+
+def test_a_program_s_last_words_are_not_lost_to_a_slow_reader(monkeypatch):
+    read = Process._read
+    monkeypatch.setattr(
+        Process, "_read", lambda self: (self._process.wait(), sleep(0.1), read(self))
+    )
+    with Process(["echo", "AB"], ".", Run(Request())) as process:
+        assert b"".join(process.output()) == b"AB\n"

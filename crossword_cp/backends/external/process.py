@@ -9,6 +9,7 @@ from typing import Self
 
 from crossword_cp.model.run import Run
 
+READER_SECONDS = 1
 POLL_SECONDS = 0.02
 CHUNK_BYTES = 1 << 16
 
@@ -26,7 +27,8 @@ class Process:
             bufsize=0,
         )
         # A thread blocks on the pipe, since polling it would blur the timings.
-        threading.Thread(target=self._read, daemon=True).start()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
 
     def __enter__(self) -> Self:
         return self
@@ -53,7 +55,11 @@ class Process:
             try:
                 chunk = self._chunks.get(timeout=POLL_SECONDS)
             except Empty:
-                if self._process.poll() is None or not self._chunks.empty():
+                if self._process.poll() is None:
+                    continue
+                with self.run.off_the_clock():  # a busy machine may not have let it finish yet
+                    self._reader.join(READER_SECONDS)
+                if not self._chunks.empty():
                     continue
                 return  # it has ended, though a process that it started holds the pipe open
             if not chunk:
