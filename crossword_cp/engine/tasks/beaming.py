@@ -19,7 +19,7 @@ from crossword_cp.engine.tasks.incumbent import Incumbent, patch_around
 FIRST_WIDTH = 1_500
 WIDENING = 2
 SWEEPS = 8  # in each round
-IDLE_PATCHES = 40  # these end a round
+IDLE_PATCHES = (10, 40)  # these end a round; the more of them, the less the sweeps have given
 PATCH_CELLS = (70, 170)
 PATCH_STRETCH = 2.5  # long enough to free a long site, whose word would otherwise never change
 HOLDING_RATE = 0.25  # of patches that come back no worse, which their size is steered towards
@@ -50,7 +50,7 @@ class Beamer:
         is_large = len(self.places) > 1.25 * self.network.lexicon.digits * PATCH_CELLS[1]
         sweeps = 1 if is_large else SWEEPS
         while True:
-            found = Incumbent()
+            found, patience = Incumbent(), IDLE_PATCHES[sweeps == 1]
             for _ in range(sweeps):
                 angle = self._angle()
                 score = yield from self._try("sweep", self.network.givens, angle, found)
@@ -61,11 +61,11 @@ class Beamer:
             if best.score - found.score <= max(
                 0.06 * abs(best.score), HOPELESS * self.network.lexicon.spread
             ):
-                yield from self._polish(found, best)
+                yield from self._polish(found, best, patience)
             else:
                 sweeps = max(1, sweeps // 3)
             if found.score < best.score:
-                yield from self._polish(Incumbent(best.fill, best.score), best)
+                yield from self._polish(Incumbent(best.fill, best.score), best, patience)
             self.width *= WIDENING
 
     def _angle(self) -> float:
@@ -82,11 +82,11 @@ class Beamer:
         self.greed[kind] = min(max(greed, 0.4), 2.5)
         return score
 
-    def _polish(self, current: Incumbent, best: Incumbent) -> Iterator[None]:
+    def _polish(self, current: Incumbent, best: Incumbent, patience: int) -> Iterator[None]:
         chance, idle, digits = self.chance, 0, self.network.lexicon.digits
         most = min(digits * PATCH_CELLS[1], 0.75 * len(self.places))
         least, record = min(digits * PATCH_CELLS[0], most / 2), current.score
-        while idle < IDLE_PATCHES:
+        while idle < patience:
             self.patch = min(max(self.patch, least), most)
             size = int(self.patch * 2 ** chance.uniform(-0.35, 0.35)) + 1
             centre = chance.randrange(len(self.places))
