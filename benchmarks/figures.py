@@ -29,7 +29,8 @@ from crossword_cp.model.run import Request, Run
 DATA, OUT = (Path(name).absolute() for name in sys.argv[1:3])
 COMMAND = [sys.executable, "-m", "crossword_cp"]
 STWL = DATA / "words" / "stwl.dict"
-LONG_COUNT = "open-6x6"
+LONG_COUNT = ["open-6x6", "--count", "--backend", "native,symmetry=off"]
+SIMULATED_COUNT = "open-5x6"
 PART_SECONDS, DELAY_SECONDS, PARTS_PER_REST = 0.1, 0.02, 4
 # Rows, and the least score of a word. Only the last was used for tuning.
 COUNTED = {
@@ -160,7 +161,7 @@ def workers() -> None:
         settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
         with LocalCluster(n_workers=size, **settings) as cluster:  # type: ignore[no-untyped-call]
             address = cluster.scheduler_address
-            result, waited = run("solve", LONG_COUNT, "--count", "--scheduler", address)
+            result, waited = run("solve", *LONG_COUNT, "--scheduler", address)
         print(size, "workers:", result["count"], f"{waited:.1f} s", flush=True)
 
 
@@ -168,7 +169,7 @@ def simulation() -> None:
     """Records how long each part of a count takes, and replays the parts on many workers."""
     job = Run(Request("count"), Native.settle_options({}))
     solver.prepare(print)
-    network = solver.network_of(Problem.of(load(LONG_COUNT)), job)
+    network = solver.network_of(Problem.of(load(SIMULATED_COUNT)), job)
 
     def record(pieces: list[Piece]) -> tuple[float, list[Any]]:
         started = time.perf_counter()
@@ -228,7 +229,7 @@ def proofs() -> None:
     files = sorted((DATA / "challenge").glob("grid-[02p]*"))
     cases += [([str(file)], ["--best"]) for file in files]
     cases += [([grid("21.10"), "--min-score", "65"], [])]
-    for puzzle, task in cases:
+    for puzzle, task in [cases[0], *cases]:  # the first compiles the checker
         plain, proving = (
             run("solve", *puzzle, *task, "--backend", "native", *more)[0]
             for more in ([], ["--proof", "proof"])
