@@ -23,7 +23,6 @@ from crossword_cp.model.run import Run
 
 USUAL_MEMORY = 600 << 20  # for the beams of all threads together
 QUICK_TRY = 2 * SLICE  # small grids are proved before any other method is set up
-
 BOUNDING_SHARE = 0.12
 # The improvers' turns while none is getting anywhere, and those shared out by their recent gains.
 ANNEALING_TURNS, BEAM_TURNS, EARNED_TURNS = 1, 5, 6

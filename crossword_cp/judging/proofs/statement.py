@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crossword_cp.judging.check import Checker
+from crossword_cp.model.grid import Cell
 from crossword_cp.model.puzzle import Puzzle
 
 # What the checker knows of each site. These come first in `Statement.state`.
 SIZE, BLOCKS, BEST, WORST, PLACED, FACTS = range(6)
 FEW_WORDS = 4  # in a block; so few are quicker to look at one by one
-
-Cell = tuple[int, int]
 
 
 class Statement(NamedTuple):
@@ -54,12 +53,15 @@ class _Table(NamedTuple):
     uses: list[list[str]]
 
 
-def _table(puzzle: Puzzle, run: list[Cell], halves: tuple[int, ...], given: set[str]) -> _Table:
-    """The words of a site. `given` gathers the substrings of the sites that are given in full."""
+def _table(
+    puzzle: Puzzle, run: list[Cell], words: list[str], halves: tuple[int, ...], given: set[str]
+) -> _Table:
+    """From the words of a site's length. `given` gathers the substrings of fully given sites."""
     grid, values, limit = puzzle.grid, puzzle.letter_values, puzzle.max_shared_substring
     kept, entry = [at for at, c in enumerate(run) if c not in grid.wild], _entry(puzzle, run)
     scores, is_whole = puzzle.words.scores, len(kept) == len(run)
-    words = [w for w in ([entry] if entry else scores) if len(w) == len(run) and w in scores]
+    if entry:
+        words = [entry] * (entry in scores)
     if not is_whole:
         words = list({"".join(word[at] for at in kept): None for word in words})
     if values is None:
@@ -68,7 +70,7 @@ def _table(puzzle: Puzzle, run: list[Cell], halves: tuple[int, ...], given: set[
         worth = {
             w: sum(values.get(k, 0) * n for k, n in zip(w, halves, strict=True)) for w in words
         }
-    words.sort(key=worth.__getitem__, reverse=True)
+    words = sorted(words, key=worth.__getitem__, reverse=True)
     uses = [[word] * (is_whole and not puzzle.allow_reuse) for word in words]
     for word, items in zip(words, uses, strict=True) if limit and is_whole else ():
         shared = {f".{word[at : at + (limit or 0) + 1]}" for at in range(len(run) - (limit or 0))}
@@ -91,21 +93,25 @@ def state_puzzle(puzzle: Puzzle) -> tuple[Statement, dict[Cell, int], dict[str, 
     for number, site in enumerate(sites):
         for cell in site:
             sites_of.setdefault(cell, []).append(number)
+    by_length: dict[int, list[str]] = {len(run): [] for run in runs}
+    for word in puzzle.words.scores:
+        by_length.get(len(word), []).append(word)
+    is_by_letter = puzzle.letter_values is not None
     tables: list[_Table] = []
     table_of, numbers, given = [], dict[object, int](), set[str]()
     for run, site in zip(runs, sites, strict=True):
-        is_by_letter = puzzle.letter_values is not None
         halves = tuple(2 // len(sites_of[cell]) for cell in site) * is_by_letter
         kind = (tuple(c in grid.wild for c in run), halves, _entry(puzzle, run) and tuple(run))
-        table_of.append(numbers.setdefault(kind, len(numbers)))
-        tables += [_table(puzzle, run, halves, given)] if len(tables) < len(numbers) else []
+        if kind not in numbers:
+            numbers[kind] = len(tables)
+            tables.append(_table(puzzle, run, by_length[len(run)], halves, given))
+        table_of.append(numbers[kind])
 
     alphabet = sorted(set().union(*("".join(table.words) for table in tables)))
     letter_number = {letter: at for at, letter in enumerate(alphabet)}
     cell_number, per_cell = {cell: at for at, cell in enumerate(sites_of)}, len(alphabet) // 64 + 1
-    letters, having = zip(
-        *(_index(table.words, alphabet) for table in tables), ([], []), strict=True
-    )
+    indexes = [_index(table.words, alphabet) for table in tables]
+    letters, having = [each for each, _ in indexes], [each for _, each in indexes]
     uses = [items for table in tables for items in table.uses]
     item_number = {item: at for at, item in enumerate(dict.fromkeys(chain(*uses)))}
     items = _whole(list(map(item_number.__getitem__, chain(*uses))))
