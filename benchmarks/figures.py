@@ -7,7 +7,6 @@ Wombat must be on the PATH. The figures that set this release beside an older on
 environment, as the folder of that one's checkout.
 """
 
-import heapq
 import json
 import os
 import re
@@ -19,19 +18,13 @@ from pathlib import Path
 from statistics import geometric_mean, mean, median
 from typing import Any
 
-from crossword_cp import Problem, bench, load
-from crossword_cp.backends.native import Native
+from crossword_cp import bench
 from crossword_cp.benchmarking.records import Record, read_folder
-from crossword_cp.engine import solver
-from crossword_cp.engine.tasks.portions import Piece, search_portion
-from crossword_cp.model.run import Request, Run
 
 DATA, OUT = (Path(name).absolute() for name in sys.argv[1:3])
 COMMAND = [sys.executable, "-m", "crossword_cp"]
 STWL = DATA / "words" / "stwl.dict"
 LONG_COUNT = ["open-6x6", "--count", "--backend", "native,symmetry=off"]
-SIMULATED_COUNT = "open-5x6"
-PART_SECONDS, DELAY_SECONDS, PARTS_PER_REST = 0.1, 0.02, 4
 # Rows, and the least score of a word. Only the last was used for tuning.
 COUNTED = {
     "notched-6x6": ("##.... #..... ...... ...... .....# ....##", 80),
@@ -165,33 +158,6 @@ def workers() -> None:
         print(size, "workers:", result["count"], f"{waited:.1f} s", flush=True)
 
 
-def simulation() -> None:
-    """Records how long each part of a count takes, and replays the parts on many workers."""
-    job = Run(Request("count"), Native.settle_options({}))
-    solver.prepare(print)
-    network = solver.network_of(Problem.of(load(SIMULATED_COUNT)), job)
-
-    def record(pieces: list[Piece]) -> tuple[float, list[Any]]:
-        started = time.perf_counter()
-        own = Run(job.request, job.options)
-        left = search_portion(network, own, pieces, PART_SECONDS, has_fill=True).left
-        taken, parts = time.perf_counter() - started, min(PARTS_PER_REST, len(left))
-        return taken, [record(left[first::PARTS_PER_REST]) for first in range(parts)]
-
-    root = record([Piece([])])
-    for size in (1, 2, 100, 500):
-        now, ready, running = 0.0, [root], list[tuple[float, int, list[Any]]]()
-        while ready or running:
-            while ready and len(running) < size:
-                taken, parts = ready.pop(0)
-                # A worker with a part in hand does not wait for the next to arrive.
-                delay = 0 if len(ready) > size else DELAY_SECONDS
-                heapq.heappush(running, (now + taken + delay, id(parts), parts))
-            now, _, parts = heapq.heappop(running)
-            ready += parts
-        print(size, f"workers, simulated: {now:.1f} s")
-
-
 def best() -> None:
     years = [{"puzzle": DATA / "romanian" / f"inst-{y}-[0-3].pzl"} for y in (2007, 2008, 2011)]
     american = [{"puzzle": grid("15.0[125]"), "min_score": 45}]
@@ -215,7 +181,15 @@ def hard() -> None:
     instances: list[dict[str, Any]] = [
         {"puzzle": [grid("21.10"), grid("15.06"), grid("23.06")], "min_score": 65},
         {"puzzle": grid("23.10"), "min_score": 45},
-        {"puzzle": [Path(__file__).absolute().parent.parent / "tests" / "fours-3.dat"]},
+        {
+            "puzzle": [
+                Path(__file__).absolute().parent.parent
+                / "tests"
+                / "stored"
+                / "puzzles"
+                / "fours-3.dat"
+            ]
+        },
         {"puzzle": DATA / "xcsp3" / "*vg-10-11*"},
     ]
     for record in records("hard", instances, backends=["native"], time_limit=60):
@@ -250,7 +224,7 @@ def real_puzzles() -> None:
 
 FIGURES: list[Callable[[], None]] = [
     *(counts, orcas_grid, whole_command, rivals_before, proofs),
-    *(romanian, wombat, best, hard, workers, simulation, real_puzzles),
+    *(romanian, wombat, best, hard, workers, real_puzzles),
 ]
 
 if __name__ == "__main__":

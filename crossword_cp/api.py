@@ -75,6 +75,9 @@ def solve(
     seed: int = 0,
     threads: int = 1,
     explain: bool = False,
+    proof: File | None = None,
+    checkpoint: File | None = None,
+    scheduler: str | None = None,
 ) -> Result:
     """Find the `first` fill, `all` fills, their `count` or the `best` one. Each is checked."""
 
@@ -87,7 +90,12 @@ def solve(
         raise InputError("the task is first, all, count or best, and max_fills goes with all")
 
     task = task if max_fills is None else "all"
-    request = Request(task, max_fills, time_limit, _bytes(memory_limit), seed, threads)
+    request = replace(
+        Request(task, max_fills, time_limit, _bytes(memory_limit), seed, threads),
+        proof=None if proof is None else str(Path(proof).absolute()),
+        checkpoint=None if checkpoint is None else os.fspath(checkpoint),
+        scheduler=scheduler,
+    )
     fills: list[list[str]] = []
 
     class Collector(Listener):
@@ -105,7 +113,7 @@ def solve(
 
 def compare(
     puzzle: Puzzle,
-    backends: Iterable[Solver] | None = None,
+    backends: Solver | Iterable[Solver] | None = None,
     *,
     task: Task = "first",
     expect: int | str | None = None,
@@ -133,7 +141,7 @@ def bench(
     suite: File = "quick",
     out: File | None = None,
     *,
-    backends: Iterable[Solver] = (),
+    backends: Solver | Iterable[Solver] = (),
     data: File | Iterable[File] = (),
     prove: bool = False,
     repeats: int | None = None,
@@ -153,7 +161,7 @@ def bench(
 
     flags = {"prove": prove, "repeats": repeats, "time_limit": time_limit, "seed": seed}
     flags |= {"memory_limit": _bytes(memory_limit), "threads": threads}
-    listed = [backends] if isinstance(backends, str) else list(backends)
+    listed = _several(backends)
     # A name is left to the suite, which may declare it.
     chosen: list[Any] = [
         *(b for b in listed if isinstance(b, str)),
@@ -179,17 +187,21 @@ def _bytes(size: int | str | None) -> int | None:
     return parse_size(size) if isinstance(size, str) else size
 
 
-def _specs(solvers: Iterable[Solver]) -> list["BackendSpec"]:
+def _several(solvers: Solver | Iterable[Solver]) -> list[Solver]:
+    return [solvers] if isinstance(solvers, str) or callable(solvers) else list(solvers)
+
+
+def _specs(solvers: Solver | Iterable[Solver]) -> list["BackendSpec"]:
     """Functions with one name are numbered."""
     specs: dict[str, BackendSpec] = {}
-    for spec in map(_spec, dict.fromkeys([solvers] if isinstance(solvers, str) else solvers)):
+    for spec in map(_spec, dict.fromkeys(_several(solvers))):
         name = spec.name if spec.name not in specs else f"{spec.name} {len(specs) + 1}"
         specs[name] = replace(spec, name=name)
     return list(specs.values())
 
 
 def _spec(solver: Solver) -> "BackendSpec":
-    from crossword_cp.backends.spec import resolve_solver
+    from crossword_cp.backends.names import resolve_solver
 
     return resolve_solver(solver)
 

@@ -4,10 +4,12 @@ import itertools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -63,9 +65,20 @@ def shell(command):
     return subprocess.run(command, shell=True, capture_output=True, text=True, env=environment)
 
 
+@contextmanager
 def start(*arguments):
-    pipe = subprocess.PIPE
-    return subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=pipe, stderr=pipe, text=True)
+    """A command that hears Ctrl-C even under `nohup`, and does not outlive its test."""
+    with subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def write(name, content):
@@ -132,7 +145,7 @@ def brute_force(puzzle):
             score = sum(puzzle.words.scores[word] for _, word in whole)
             if puzzle.letter_values is not None:
                 score = sum(puzzle.letter_values.get(mark, 0) for mark in letters.values())
-            yield fill, score + puzzle.base_score
+            yield fill, score + puzzle.rules.base_score
             return
         run, is_whole = left[0], wild.isdisjoint(left[0])
         for word in stock if is_whole else set(listed):

@@ -33,17 +33,19 @@ class Auto(Backend):
     """forward for small puzzles, otherwise native."""
 
     supports = Native.supports
+    built_on = ("forward", "native")
     in_process = True
 
     def fills(self) -> Iterator[Sequence[str]]:
         run = self.run
         if sum(map(len, self.problem.words.tables.values())) <= SMALL_LIST:
-            run.answered_by = "forward"
+            run.answered_by, run.origins = "forward", {"forward"}
             try:
                 return iter(self._try_forward())
             except (_TooHardError, UnsupportedError):
                 run.tick()
-        run.answered_by, run.options = "native", Native.settle_options({})
+        run.answered_by, run.origins = "native", {"native"}
+        run.options = Native.settle_options({})
         with run.off_the_clock():
             Native.prepare(run.options, run.note)
         return self._built(Native, run).fills()

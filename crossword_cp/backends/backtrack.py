@@ -11,7 +11,7 @@ from crossword_cp.backends.base import BASICS, Backend
 from crossword_cp.backends.recursion import Search, depth_first
 from crossword_cp.backends.word_sets import WordSet, all_words
 from crossword_cp.model.grid import Cell, Fill
-from crossword_cp.model.problem import Slot
+from crossword_cp.model.slot import Slot
 from crossword_cp.model.words import Table
 
 Board = Mapping[Cell, str | None]  # the letters that each cell may take, or None for any
@@ -22,6 +22,7 @@ class Backtrack(Backend):
     """P-99 method one: recompute all candidates at each step."""
 
     supports = BASICS | {"events"}
+    built_on = ("backtrack",)
     in_process = one_search = True
 
     def build(self) -> None:

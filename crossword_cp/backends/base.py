@@ -6,14 +6,21 @@ from typing import ClassVar
 
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.problem import Problem
+from crossword_cp.model.rules import RULE_FEATURES
 from crossword_cp.model.run import Run, UnsupportedError
 from crossword_cp.plumbing.text import Note
-from crossword_cp.version import __version__
+from crossword_cp.plumbing.versions import package_version
 
 Options = Mapping[str, str]
 # A backend that goes by `Problem` gets all of these without a thought.
 BASICS = frozenset({"first", "all", "count", "bars", "reuse", "letter-sets", "wild-cells"})
-FEATURES = BASICS | {"best", "shared-substrings", "events", "proofs"}
+# One that reads `Problem.resources` gets these.
+EVERY_RULE = BASICS | {*RULE_FEATURES.values()}
+FEATURES = EVERY_RULE | {"best", "events", "proofs"}
+
+
+# The origins of every backend that this process has asked. A solver that asks one is not its own.
+CONSULTED: set[str] = set()
 
 
 class MissingBackendError(InputError):
@@ -26,11 +33,16 @@ class Backend(ABC):
     supports: ClassVar[Collection[str]] = BASICS
     # The values of each option, the default first. With no values, any text is taken.
     options: ClassVar[Mapping[str, Sequence[str]]] = {}
+    # The solvers that answer for it. Backends that share one are a single witness.
+    built_on: ClassVar[Collection[str]] = ()
+
     # The rest is for the backends of this package.
     package: ClassVar[str] = "crossword-cp"  # whose version is the backend's
     in_process: ClassVar[bool] = False  # it honours a deadline and Ctrl-C without a supervisor
     one_search: ClassVar[bool] = False  # the same one, whatever the task
+    passes_options_on: ClassVar[bool] = False  # to its solver, if they are not in `options`
     counts_effort: ClassVar[bool] = True
+    rehearses: ClassVar[bool] = True  # a trial run before the clock starts makes it quicker
 
     def __init__(self, problem: Problem, run: Run) -> None:
         self.problem, self.run = problem, run
@@ -51,30 +63,33 @@ class Backend(ABC):
         """
 
     @classmethod
-    def version(cls, options: Options) -> str:
-        from importlib import metadata
+    def origins(cls, options: Options) -> set[str]:
+        """What its answers rest on, beside any Python code of the user's."""
+        return {cls.built_on} if isinstance(cls.built_on, str) else set(cls.built_on)
 
-        is_ours = cls.package == "crossword-cp"
-        return f"{cls.package} {__version__ if is_ours else metadata.version(cls.package)}"
+    @classmethod
+    def version(cls, options: Options) -> str:
+        return f"{cls.package} {package_version(cls.package)}"
 
     @classmethod
     def settle_options(cls, given: Options) -> Options:
         """With the defaults filled in. Raises InputError for one that is not offered."""
         for key, value in given.items():
-            if key not in cls.options or value not in (cls.options[key] or [value]):
+            is_known = key in cls.options or cls.passes_options_on
+            if not is_known or value not in (cls.options.get(key) or [value]):
                 offer = "; ".join(f"{k}={'|'.join(v) or 'TEXT'}" for k, v in cls.options.items())
                 raise InputError(f"no option {key}={value}; it has {offer or 'none'}")
         return {key: values[0] for key, values in cls.options.items() if values} | dict(given)
 
 
+def lacking_library(library: str, extra: str) -> MissingBackendError:
+    return MissingBackendError(f"it needs {library}; install crossword-cp with [{extra}]")
+
+
 def built(kind: type[Backend], problem: Problem, run: Run) -> Backend:
     """A backend that is ready to search, if it supports all that is asked of it."""
-    needs = {
-        run.task,
-        *problem.rules,
-        *["events"] * bool(run.observer),
-        *["proofs"] * bool(run.proof),
-    }
+    needs = {run.task, *problem.features}
+    needs |= {name for name, sink in (("events", run.observer), ("proofs", run.proof)) if sink}
     if lacking := needs.difference(kind.supports):
         names = (f"the task {name}" if name == run.task else name for name in sorted(lacking))
         raise UnsupportedError(f"this backend does not support {' or '.join(names)}")

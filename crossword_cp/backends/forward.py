@@ -11,7 +11,7 @@ from crossword_cp.backends.base import BASICS, Backend
 from crossword_cp.backends.recursion import Search, depth_first
 from crossword_cp.backends.word_sets import WordSet, fitting_words, lacking
 from crossword_cp.model.grid import Fill
-from crossword_cp.model.problem import Slot
+from crossword_cp.model.slot import Slot
 
 Domains = dict[Slot, WordSet]
 
@@ -20,6 +20,7 @@ class Forward(Backend):
     """P-99 method two: keep candidates, and check ahead."""
 
     supports = BASICS | {"events"}
+    built_on = ("forward",)
     in_process = one_search = True
 
     def build(self) -> None:

@@ -1,57 +1,75 @@
 """Gecode, given FlatZinc directly."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 
 from crossword_cp.backends.base import Options
-from crossword_cp.backends.zinc import ZincBackend, printed_by
-from crossword_cp.encodings.flatzinc import flatzinc_lines
-from crossword_cp.encodings.table_model import TableModel
+from crossword_cp.backends.rivals.installed import printed_by, spelled_flags
+from crossword_cp.backends.rivals.model_program import ModelProgram
+from crossword_cp.backends.rivals.rival import Attempt
+from crossword_cp.encodings.flatzinc import FlatZinc
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.grid import Fill
 
-# Without `-nogoods`, with which Gecode 6.2 restarts for ever on some puzzles that have no fill.
-RESTARTS = ["-restart", "luby", "-restart-scale", "100", "-decay", "0.99"]
-# No optimum of a larger grid is ever proved, so there Gecode's own neighbourhood search is used.
-MOST_CELLS_PROVED = 100
-CELLS_RELAXED = 0.45
+PREDICATES = {"table": "gecode_table_int", "all_different": "all_different_int"}
+# Without `nogoods`, with which Gecode 6.2 restarts for ever on some puzzles that have no fill.
+RESTARTS = {"restart": "luby", "restart-scale": "100", "decay": "0.99"}
+NEIGHBOURHOODS = {"restart": "constant", "restart-scale": "40"}
+MOST_CELLS_PROVED = 100  # no optimum of a larger grid is ever proved
 
 
-class Gecode(ZincBackend):
+def _help() -> str:
+    return printed_by("flatzinc", "fzn-gecode", "-help")
+
+
+class Gecode(ModelProgram):
     """Gecode, given FlatZinc directly."""
+
+    options = {
+        **ModelProgram.options,
+        "keep": ("30", "0", "10", "20", "40", "50", "60", "70", "80", "90"),
+    }
+    built_on = ("gecode",)
+    largest_total = 2**31 - 4
 
     @classmethod
     def settle_options(cls, given: Options) -> Options:
-        cls.version({})
+        """Any other option is a flag of `fzn-gecode`."""
+        flags = re.findall(r"(?m)^\s*-([\w-]+)", _help())
+        for key in given.keys() - cls.options.keys() - {*flags}:
+            raise InputError(f"{key} is no option of ours, and no flag of fzn-gecode")
         return super().settle_options(given)
 
     @classmethod
     def version(cls, options: Options) -> str:
-        found = re.search(r"Version: (\S+)", printed_by("flatzinc", "fzn-gecode", "-help"))
+        found = re.search(r"Version: (\S+)", _help())
         return f"Gecode {found[1] if found else 'of unknown version'}"
 
-    def command(self, model: TableModel, folder: Path) -> list[str]:
-        run, problem = self.run, self.problem
+    def fills(self) -> Iterator[Fill]:
+        """On a large grid, Gecode's own neighbourhood search improves a first fill."""
+        problem, options = self.problem, self.run.options
         has_choice = sum(map(len, problem.tables)) > 10 * len(problem.sites)
-        is_large = (
-            has_choice and sum(not given for given in problem.cells.values()) > MOST_CELLS_PROVED
-        )
-        lines = flatzinc_lines(model, kept_percent=round(100 * (1 - CELLS_RELAXED)) * is_large)
-        (folder / "model.fzn").write_text("\n".join(lines))
+        is_large = sum(not given for given in problem.cells.values()) > MOST_CELLS_PROVED
+        relaxes = options["keep"] != "0" and options["patches"] == "off"
+        if not (self.run.task == "best" and has_choice and is_large and relaxes):
+            yield from super().fills()
+        elif fill := self.first_fill():
+            yield fill
+            yield from self.to_the_end(Attempt(problem, "best", start=fill))
 
-        # With restarts, a list would have fills twice.
-        flags = ["-a"] * (run.task != "first") + RESTARTS * (
-            run.task == "first" or (run.task == "best" and is_large)
-        )
+    def encoding(self, attempt: Attempt) -> FlatZinc:
+        encoding = FlatZinc(attempt.problem, attempt.task == "best", self.run.seed, PREDICATES)
+        if attempt.start:
+            encoding.relax(attempt.start, int(self.run.options["keep"]))
+        return encoding
+
+    def arguments(self, attempt: Attempt, model: Path) -> list[str]:
+        flags = {"s": "", "r": str(self.run.seed), "p": str(self.run.threads)}
+        flags |= RESTARTS if attempt.task == "first" else {"a": ""}
+        flags |= NEIGHBOURHOODS if attempt.start else {}
         return [
             "fzn-gecode",
-            "-s",
-            "-r",
-            str(run.seed),
-            "-p",
-            str(run.threads),
-            *flags,
-            "model.fzn",
+            *spelled_flags(flags | self.passed_on(), "-{key} {value}"),
+            model.name,
         ]
-
-    def values(self, model: TableModel, solution: str) -> Iterable[int]:
-        return map(int, solution.rpartition("[")[2].partition("]")[0].split(","))

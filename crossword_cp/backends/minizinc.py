@@ -1,17 +1,23 @@
 """Any solver that the installed MiniZinc has."""
 
 import json
+import math
 import re
-from collections.abc import Iterable
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from crossword_cp.backends.base import MissingBackendError, Options
-from crossword_cp.backends.zinc import ZincBackend, printed_by
-from crossword_cp.encodings.minizinc import model_lines
-from crossword_cp.encodings.table_model import TableModel, names
+from crossword_cp.backends.rivals.installed import printed_by, spelled_flags
+from crossword_cp.backends.rivals.model_program import ModelProgram
+from crossword_cp.backends.rivals.rival import Attempt
+from crossword_cp.encodings.base import Encoding
+from crossword_cp.encodings.minizinc import MiniZincModel
+from crossword_cp.model.errors import InputError
 from crossword_cp.model.run import UnsupportedError
+
+# A MIP solver's tolerances, of about a millionth, cannot hide a whole point of a smaller total.
+EXACT_MIP_TOTAL = 100_000
+USUAL_FLAGS = {"highs": {"highs-presolve": "off"}}  # where the solver has them
 
 
 def _solver(name: str) -> dict[str, Any]:
@@ -21,23 +27,49 @@ def _solver(name: str) -> dict[str, Any]:
     usable = [solver for solver in listed if not solver["version"].startswith("<")]
     for tags_count in (False, True):
         for solver in usable:
-            spellings = [solver["id"], solver["id"].rpartition(".")[2], solver["name"].lower()]
-            if name.lower() in spellings + solver.get("tags", []) * tags_count:
+            spellings = [solver["id"], _short_name(solver), solver["name"].lower()]
+            if name.lower() in spellings + (solver.get("tags", []) if tags_count else []):
                 return dict(solver)
-    offer = ", ".join(solver["id"].rpartition(".")[2] for solver in usable)
+    offer = ", ".join(map(_short_name, usable))
     raise MissingBackendError(f"MiniZinc has no solver {name!r}; it has {offer or 'none'}")
 
 
-class MiniZinc(ZincBackend):
+def _short_name(solver: dict[str, Any]) -> str:
+    return str(solver["id"].rpartition(".")[2])
+
+
+def _own_flags(solver: dict[str, Any]) -> dict[str, str]:
+    """As they are spelled, by their names."""
+    return {flag.lstrip("-"): flag for flag, *_ in solver.get("extraFlags", [])}
+
+
+class MiniZinc(ModelProgram):
     """Any solver of MiniZinc's, Gecode by default."""
 
-    options = {"solver": ()}
+    options = {
+        "solver": (),
+        "search": ("auto", "restarts", "free", "fixed"),
+        **ModelProgram.options,
+    }
+    largest_total = 2**31 - 4
 
     @classmethod
     def settle_options(cls, given: Options) -> Options:
+        """Any other option is a flag of the solver's."""
         options = {"solver": "gecode", **super().settle_options(given)}
-        _solver(options["solver"])
+        solver = _solver(options["solver"])
+        for key in options.keys() - cls.options.keys() - _own_flags(solver).keys():
+            raise InputError(f"{key} is no option of ours, and no flag of {solver['name']}")
+        if options["search"] == "auto":  # one that learns knows better than our order
+            options["search"] = "restarts" if _short_name(solver) == "gecode" else "free"
         return options
+
+    @classmethod
+    def origins(cls, options: Options) -> set[str]:
+        solver = _solver(options["solver"])
+        if re.search("cp-?sat|or-?tools", f"{solver['id']} {solver['name']}".lower()):
+            return {"minizinc", "cpsat", "cpsat,encoding=table"}
+        return {"minizinc", "gecode" if "gecode" in solver["id"] else _short_name(solver)}
 
     @classmethod
     def version(cls, options: Options) -> str:
@@ -45,24 +77,37 @@ class MiniZinc(ZincBackend):
         found = re.search(r"version (\d[\w.]*)", printed_by("minizinc", "minizinc", "--version"))
         return f"{solver['name']} {solver['version']} under MiniZinc {found[1] if found else '?'}"
 
-    def command(self, model: TableModel, folder: Path) -> list[str]:
-        run, solver = self.run, _solver(self.run.options["solver"])
-        known, wants_one = solver.get("stdFlags", []), run.task in ("first", "best")
-        if not wants_one and "-a" not in known:
-            raise UnsupportedError(f"{solver['name']} cannot list all solutions")
-        is_gecode = solver["id"] == "org.gecode.gecode"
-        lines = model_lines(model, restarts=wants_one and is_gecode)
-        # Numbers are printed in place of the rows, since a letter may be a dash.
-        kept = takewhile("output [".__ne__, lines)
-        output = f"output [show([{', '.join(names(model.cells))}])];"
-        (folder / "model.mzn").write_text("\n".join([*kept, output]), "utf-8")
-        flags = {"-r": [str(run.seed)], "-p": [str(run.threads)], "-s": []}
-        flags |= {"-a": []} if run.task != "first" else {}
-        flags |= {"-f": []} if wants_one and not is_gecode else {}  # one that learns knows better
-        given = [
-            part for flag, values in flags.items() if flag in known for part in (flag, *values)
-        ]
-        return ["minizinc", "--solver", solver["id"], "--non-unique", *given, "model.mzn"]
+    def build(self) -> None:
+        self.solver = _solver(self.run.options["solver"])
+        self.is_mip = "mip" in self.solver.get("tags", [])
+        if self.run.task in ("count", "all") and (self.is_mip or not self._has("a")):
+            raise UnsupportedError(f"{self.solver['name']} cannot list all solutions")
 
-    def values(self, model: TableModel, solution: str) -> Iterable[int]:
-        return map(int, re.findall(r"(?m)^\[(.*)\]$", solution)[-1].split(","))
+    def _has(self, flag: str) -> bool:
+        return f"-{flag}" in self.solver.get("stdFlags", [])
+
+    def is_exact(self, encoding: Encoding) -> bool:
+        return not (self.is_mip and (self.passed_on() or encoding.largest_total > EXACT_MIP_TOTAL))
+
+    def encoding(self, attempt: Attempt) -> MiniZincModel:
+        encoding = MiniZincModel(attempt.problem, attempt.task == "best", self.run.seed)
+        wants_one = attempt.task in ("first", "best")
+        encoding.restarts = wants_one and self.run.options["search"] == "restarts"
+        encoding.prints_rows = False
+        return encoding
+
+    def arguments(self, attempt: Attempt, model: Path) -> list[str]:
+        run, own = self.run, _own_flags(self.solver)
+        standard = {"r": str(run.seed), "p": str(run.threads), "s": ""}
+        if attempt.task != "first":
+            standard["i" if attempt.task == "best" and self._has("i") else "a"] = ""
+        if attempt.task in ("first", "best") and run.options["search"] == "free":
+            standard["f"] = ""
+        # MiniZinc's own check for repeats would hold every solution as text.
+        flags = {"--solver": self.solver["id"], "--non-unique": ""}
+        flags |= {f"-{key}": value for key, value in standard.items() if self._has(key)}
+        if (seconds := self.seconds_for(attempt)) < math.inf:
+            flags["--time-limit"] = str(max(1, int(1000 * seconds)))
+        chosen = USUAL_FLAGS.get(_short_name(self.solver), {}) | self.passed_on()
+        flags |= {own[key]: value for key, value in chosen.items() if key in own}
+        return ["minizinc", *spelled_flags(flags, "{key} {value}"), model.name]

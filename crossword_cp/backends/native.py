@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from crossword_cp.backends.base import BASICS, Backend, Options
+from crossword_cp.backends.base import EVERY_RULE, Backend, Options
 from crossword_cp.model.grid import Fill
 from crossword_cp.plumbing.text import Note
 
@@ -11,11 +11,12 @@ from crossword_cp.plumbing.text import Note
 class Native(Backend):
     """The compiled engine."""
 
-    supports = BASICS | {"best", "shared-substrings", "proofs"}
+    supports = EVERY_RULE | {"best", "proofs"}
     options = {
         "branching": ("tally", "fewest-words"),
         **dict.fromkeys(["restarts", "supply", "symmetry", "regions", "beam"], ("on", "off")),
     }
+    built_on = ("native",)
     in_process = True
 
     @classmethod

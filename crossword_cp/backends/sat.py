@@ -1,91 +1,101 @@
-"""python-sat, on the same clauses that `export` writes."""
+"""A SAT solver of python-sat."""
 
-from collections.abc import Iterator
+import contextlib
+import re
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import islice
-from random import Random
 from typing import Any
 
-from crossword_cp.backends.base import BASICS, Backend, MissingBackendError, Options
+from crossword_cp.backends.base import EVERY_RULE, Options, lacking_library
+from crossword_cp.backends.rivals.rival import ON, Attempt, Rival, Search
 from crossword_cp.encodings.cnf import Formula
-from crossword_cp.model.grid import Fill
-from crossword_cp.model.problem import Problem
+from crossword_cp.model.errors import InputError
 from crossword_cp.model.run import UnsupportedError
 from crossword_cp.plumbing.text import Note
 
 SOLVERS = "cadical195 cadical153 cadical103 cadical300 glucose3 glucose4 glucose42 gluecard3 "
 SOLVERS += "gluecard4 kissat404 lingeling maplechrono maplecm maplesat mergesat3 minicard minisat22"
-NO_BUDGETS = ("cadical103", "kissat404", "lingeling")  # only the supervisor can stop these
-STAGE_CONFLICTS = 2_000
+CONFIGURABLE = ("cadical153", "cadical195", "cadical300")
+# Nearly every variable is false in a fill, and simplifying the clauses costs more than it saves.
+CADICAL = {"phase": "0", "stabilizeonly": "1", "inprocessing": "0"}
 SLICE_CONFLICTS = 10_000
 CLAUSES_PER_TICK = 50_000
 
 
-class Sat(Backend):
+class Sat(Rival):
     """A SAT solver of python-sat."""
 
-    supports = BASICS | {"shared-substrings"}
-    options = {"solver": tuple(SOLVERS.split()), "stages": ("on", "off")}
+    supports = EVERY_RULE
+    options = {"solver": tuple(SOLVERS.split()), "stages": ON}
     package = "python-sat"
 
     @classmethod
     def settle_options(cls, given: Options) -> Options:
+        """Any other option is CaDiCaL's own."""
         if not find_spec("pysat"):
-            raise MissingBackendError("it needs python-sat; install crossword-cp with [sat]")
-        return super().settle_options(given)
+            raise lacking_library("python-sat", "sat")
+        options = dict(super().settle_options(given))
+        is_cadical = options["solver"] in CONFIGURABLE
+        for key in options.keys() - cls.options.keys():
+            if not (is_cadical and re.fullmatch(r"[a-z]+=-?\d{1,9}", f"{key}={options[key]}")):
+                raise InputError(f"no option {key}={options[key]}; CaDiCaL's take whole numbers")
+        if options["solver"] == "lingeling":  # it has no budgets
+            options["stages"] = "off"
+        return (CADICAL if is_cadical else {}) | options
+
+    @classmethod
+    def origins(cls, options: Options) -> set[str]:
+        return {"sat", options["solver"].rstrip("0123456789")}
 
     @classmethod
     def prepare(cls, options: Options, note: Note) -> None:
         import_module("pysat.solvers")
-        import_module("crossword_cp.backends.stages")
+        import_module("crossword_cp.backends.rivals.stages")
 
-    def fills(self) -> Iterator[Fill]:
-        from crossword_cp.backends.stages import stages
-
-        run, name = self.run, self.run.options["solver"]
-        if name == "kissat404" and run.task != "first":
-            raise UnsupportedError("Kissat solves only once, so it cannot list or count fills")
-        if run.task == "first" and run.options["stages"] == "on" and name not in NO_BUDGETS:
-            for stage in stages(self.problem, run):
-                yield from self._fills(stage, STAGE_CONFLICTS)
-        yield from self._fills(self.problem, None)
-
-    def _fills(self, problem: Problem, conflicts: int | None) -> Iterator[Fill]:
+    def search(self, attempt: Attempt) -> Search:
         from pysat.solvers import Solver
 
-        run = self.run
-        with Solver(name=run.options["solver"]) as solver:
+        run, name = self.run, self.run.options["solver"]
+        if name == "kissat404" and attempt.task != "first":
+            raise UnsupportedError("Kissat solves only once, so it cannot list or count fills")
+        with Solver(name=name) as solver:
+            if name in CONFIGURABLE:
+                solver.configure({key: int(value) for key, value in self.passed_on().items()})
             with run.building():
-                # These solvers take no seed, but the order of the variables steers them.
-                sites = Random(run.seed).sample(problem.sites, len(problem.sites))
-                formula = Formula(problem.restricted(sites), counts_models=False)
+                formula = Formula(attempt.problem, seed=run.seed, counts_models=False)
                 clauses = formula.clauses()
                 while batch := list(islice(clauses, CLAUSES_PER_TICK)):
                     if not all(batch):
-                        return
+                        return True
                     solver.append_formula(batch)
                     run.tick()
-            while self._solve(solver, conflicts):
-                model = solver.get_model() or []
-                chosen = {
-                    cell: next(item for item in letters.items() if model[item[1] - 1] > 0)
-                    for cell, letters in formula.holds.items()
-                }
-                yield problem.grid.filled({cell: letter for cell, (letter, _) in chosen.items()})
-                if not chosen:
-                    return
-                solver.add_clause([-variable for _, variable in chosen.values()])
+            if not formula.holds:  # some solvers crash on a formula with no variable
+                yield attempt.problem.grid.rows
+                return True
+            while answer := self._solve(solver, attempt.conflicts):
+                chosen = [value for value in solver.get_model()[: formula.letters] if value > 0]
+                yield formula.fill(set(chosen))
+                solver.add_clause([-variable for variable in chosen])
+            return answer is False
 
     def _solve(self, solver: Any, conflicts: int | None) -> bool | None:
-        if self.run.options["solver"] in NO_BUDGETS:
-            return bool(solver.solve())
+        """In slices, since these solvers cannot be interrupted."""
+        run, name = self.run, self.run.options["solver"]
+        if name == "lingeling" or (name == "kissat404" and not conflicts):
+            return bool(solver.solve())  # only the supervisor can stop these
         while True:
-            before = solver.accum_stats()
-            solver.conf_budget(conflicts or SLICE_CONFLICTS)
+            before = _effort(solver)
+            solver.conf_budget(2 * conflicts if conflicts else SLICE_CONFLICTS)
             answer: bool | None = solver.solve_limited()
-            self.run.nodes += solver.accum_stats()["decisions"] - before["decisions"]
-            self.run.failures += solver.accum_stats()["conflicts"] - before["conflicts"]
+            run.nodes += _effort(solver)[0] - before[0]
+            run.failures += _effort(solver)[1] - before[1]
             if answer is not None or conflicts:
                 return answer
-            self.run.tick()
+            run.tick()
+
+
+def _effort(solver: Any) -> tuple[int, int]:
+    with contextlib.suppress(NotImplementedError):
+        return solver.accum_stats()["decisions"], solver.accum_stats()["conflicts"]
+    return 0, 0

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from crossword_cp.model.problem import Problem, Slot
+from crossword_cp.model.problem import Problem
+from crossword_cp.model.slot import Slot
 from crossword_cp.model.words import Table
 
 

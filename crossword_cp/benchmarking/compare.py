@@ -55,11 +55,7 @@ class Comparison:
 
     @property
     def judgement(self) -> Judgement:
-        def testimony(spec: BackendSpec, result: Result) -> Testimony:
-            witness = spec.identity if result.backend == spec.name else result.backend
-            return Testimony(result, self.request.task, witness, self.expect)
-
-        return judge(list(map(testimony, self.specs, self.results)))
+        return judge([Testimony(each, self.request.task, self.expect) for each in self.results])
 
     @property
     def agree(self) -> bool | None:
@@ -70,14 +66,14 @@ class Comparison:
         return self.judgement.verdicts
 
     def to_json(self) -> dict[str, Any]:
-        pairs = zip(self.results, self.verdicts, strict=True)
-        return {"agree": self.agree, "results": [r.to_json() | {"verdict": v} for r, v in pairs]}
+        judgement = self.judgement
+        runs = zip(self.results, judgement.verdicts, judgement.confirmed_by, strict=True)
+        results = [each.to_json() | {"verdict": v, "confirmed_by": by} for each, v, by in runs]
+        return {"agree": judgement.agree, "results": results}
 
     def table(self) -> Table:
-        task, runs = (
-            self.request.task,
-            list(zip(self.specs, self.results, self.verdicts, strict=False)),
-        )
+        task, judgement = self.request.task, self.judgement
+        runs = list(zip(self.specs, self.results, judgement.verdicts, strict=False))
         times = {
             spec.name: total_seconds(result)
             for spec, result, verdict in runs
@@ -86,7 +82,7 @@ class Comparison:
         fastest = min(times.values(), default=0)
         answers = {"count": ["count"], "best": ["score", "bound"]}.get(task, ["score"])
         rows: list[list[Value]] = []
-        for spec, result, verdict in runs:
+        for (spec, result, verdict), by in zip(runs, judgement.confirmed_by, strict=True):
             shown = dict(vars(result))
             if not result.complete:
                 shown["count"] = f">= {result.count}" if result.count else None
@@ -95,7 +91,8 @@ class Comparison:
                 [
                     spec.name if spec.name == result.backend else f"{spec.name} ({result.backend})",
                     result.status,
-                    verdict + ", proved" * bool(result.proved),
+                    verdict + {True: ", proved", False: " proof", None: ""}[result.proved],
+                    ", ".join(by),
                     *map(shown.get, answers),
                     float(result.seconds["build"]),
                     float(result.seconds["search"]),
@@ -107,7 +104,7 @@ class Comparison:
                 ]
             )
         effort = ["build s", "search s", "nodes", "revisions", "speed"]
-        return Table(["backend", "status", "verdict", *answers, *effort], rows, text_columns=3)
+        return Table(["backend", "status", "verdict", "by", *answers, *effort], rows, 4)
 
     def _repr_html_(self) -> str:
         return render_table(self.table(), "html")

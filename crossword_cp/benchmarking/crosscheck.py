@@ -17,11 +17,7 @@ class Disagreement:
 
 
 def testimony(manifest: Manifest, record: Record) -> Testimony:
-    """`auto` is no second witness to the backend that answered for it."""
-    witness = record.answered_by or manifest.backends[record.backend].identity
-    return Testimony(
-        record.result, record.task, witness, manifest.instances[record.instance].expect
-    )
+    return Testimony(record.result, record.task, manifest.instances[record.instance].expect)
 
 
 def by_problem(manifest: Manifest, records: Sequence[Record]) -> dict[object, list[Record]]:
@@ -36,8 +32,10 @@ def cross_check(manifest: Manifest, records: Sequence[Record]) -> list[Disagreem
     disagreements = []
     for runs in by_problem(manifest, records).values():
         judgement = judge([testimony(manifest, record) for record in runs])
-        for record, verdict in zip(runs, judgement.verdicts, strict=True):
-            record.verdict = verdict
+        for record, verdict, by in zip(
+            runs, judgement.verdicts, judgement.confirmed_by, strict=True
+        ):
+            record.verdict, record.confirmed_by = verdict, by
         for message, positions in judgement.complaints.items():
             involved = [runs[position] for position in positions]
             command = _command(manifest, involved)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from crossword_cp.backends.spec import BackendSpec
-from crossword_cp.backends.versions import backend_version
 from crossword_cp.benchmarking.records import (
     FORMAT_VERSION,
     BackendEntry,
@@ -17,6 +16,7 @@ from crossword_cp.benchmarking.records import (
 from crossword_cp.benchmarking.suite import Instance, Suite
 from crossword_cp.formats.loader import OWN_LIST, Loaded, Loader
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.rules import Rules
 from crossword_cp.model.run import Request
 from crossword_cp.model.words import Words
 from crossword_cp.plumbing.digest import digest
@@ -32,6 +32,17 @@ class Block:
     request: Request
     backends: tuple[BackendSpec, ...]
     prove: bool
+
+
+def _rules_digest(rules: Rules) -> str:
+    """Reuse has a key of its own, and the first three rules go by position, as in older folders."""
+    stated = rules.stated()
+    stated.pop("allow_reuse", None)
+    parts = [
+        stated.pop(key, None) for key in ("letter_values", "base_score", "max_shared_substring")
+    ]
+    parts += stated.items()
+    return digest([json.dumps(parts).encode()]) if parts != [None] * 3 else ""
 
 
 class Plan:
@@ -51,10 +62,7 @@ class Plan:
                     said.add(message)
                     note(message)
         backends = {
-            spec.name: BackendEntry(
-                backend_version(spec), reproduce.backend_arguments(spec), spec.identity
-            )
-            for spec in suite.backends
+            spec.name: BackendEntry(spec.version(), spec.arguments()) for spec in suite.backends
         }
         self.manifest = Manifest(
             FORMAT_VERSION, suite.name, suite.repeats, suite.seed, backends, described, {}
@@ -65,7 +73,6 @@ class Plan:
         bars = [sorted(grid.bars_right), sorted(grid.bars_below)]
         special = [sorted(grid.wild), sorted(grid.letter_sets.items())]
         shape = [grid.rows, bars, *(special if any(special) else [])]
-        rules = [puzzle.letter_values, puzzle.base_score or None, puzzle.max_shared_substring]
         return InstanceEntry(
             task=request.task,
             expect=instance.expect,
@@ -75,7 +82,7 @@ class Plan:
             allow_reuse=puzzle.allow_reuse,
             grid_hash=digest([json.dumps(shape).encode()]),
             words_hash=self._words_digest(puzzle.words),
-            rules_hash=digest([json.dumps(rules).encode()]) if rules != [None] * 3 else "",
+            rules_hash=_rules_digest(puzzle.rules),
             grid=list(grid.rows),
             bars_right=bars[0],
             bars_below=bars[1],
@@ -83,6 +90,7 @@ class Plan:
             words_from=loaded.word_source,
             has_own_list=loaded.word_source == OWN_LIST,
             prove=self.suite.prove,
+            title=instance.title,
             series=instance.series,
             known_best=instance.known_best,
             arguments=[

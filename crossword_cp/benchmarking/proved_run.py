@@ -28,5 +28,5 @@ def run_and_prove(worker: Worker, puzzle: Puzzle, request: Request, listener: Li
                 result.proved = True
             except (InputError, WrongAnswerError) as error:
                 result.status, result.complete, result.proved = "wrong", False, False
-                result.message = f"its proof fails: {getattr(error, 'cause', error)}"
+                result.message = f"its proof does not check: {getattr(error, 'cause', error)}"
     return result

@@ -16,7 +16,7 @@ from crossword_cp.model.result import Result, is_decided
 from crossword_cp.model.run import Task
 from crossword_cp.plumbing.json_text import parse_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 RUNS = "runs.jsonl"
 
@@ -43,6 +43,7 @@ class InstanceEntry(Struct):
     known_best: int | None = None
     has_own_list: bool = False
     prove: bool = False
+    title: str = ""  # its name, without the settings that tell it from its relatives
 
     @property
     def problem(self) -> tuple[object, ...]:
@@ -62,7 +63,7 @@ class InstanceEntry(Struct):
 class BackendEntry(Struct):
     version: str
     arguments: list[str]
-    identity: str = ""
+    identity: str = ""  # up to version 2; since then each run has its origins
 
 
 class Host(Struct):
@@ -93,6 +94,7 @@ class Record(Struct):
     host: str
     answered_by: str | None = None  # for `auto`
     verdict: Verdict = "none"
+    confirmed_by: list[str] = []
 
     @property
     def backend(self) -> str:
@@ -106,9 +108,15 @@ class Record(Struct):
     def is_decided(self) -> bool:
         return is_decided(self.result, self.task) and self.verdict != "wrong"
 
+    @property
+    def is_timed(self) -> bool:
+        """It finished, or was still at work when it was stopped. Any other says nothing of time."""
+        return self.result.status in ("solved", "unsolvable", "timeout") and self.verdict != "wrong"
+
     def to_json(self) -> dict[str, Any]:
         own = msgspec.structs.asdict(self).items()
-        return {k: v for k, v in own if k != "result" and v is not None} | self.result.to_json()
+        kept = {key: value for key, value in own if key != "result" and value is not None}
+        return kept | self.result.to_json() | {"origins": self.result.origins}
 
     def line(self) -> bytes:
         # ASCII, so that no tool takes a character in a name for the end of a line.
@@ -164,6 +172,8 @@ def _read_manifest(path: Path) -> Manifest:
         raise error.within(str(path)) from None
     except msgspec.ValidationError as error:
         raise InputError(f"the manifest is damaged: {error}", str(path)) from None
+    for name, instance in manifest.instances.items():
+        instance.title = instance.title or name.rpartition(" (")[0] or name  # before version 3
     return _from_version_1(manifest) if version == 1 else manifest
 
 
@@ -198,4 +208,13 @@ def _record(data: Any, manifest: Manifest, seen: set[RunKey]) -> Record:
     if record.key in seen:
         raise InputError("this run is recorded twice")
     seen.add(record.key)
+    result.origins = result.origins or _origins_before_version_3(record, manifest)
     return record
+
+
+def _origins_before_version_3(record: Record, manifest: Manifest) -> list[str]:
+    identity = record.answered_by or manifest.backends[record.backend].identity or record.backend
+    if identity == "minizinc":  # its solver was Gecode, unless an option named another
+        solver = record.backend.partition(",solver=")[2].lower() or "gecode"
+        return [identity, solver.rpartition(".")[2]]
+    return [identity]

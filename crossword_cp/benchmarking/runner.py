@@ -5,14 +5,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from crossword_cp.benchmarking.cluster import blocks as cluster
+from crossword_cp.benchmarking.cluster.blocks import run_on_cluster
 from crossword_cp.benchmarking.crosscheck import cross_check
 from crossword_cp.benchmarking.local import run_locally
-from crossword_cp.benchmarking.plan import Plan
+from crossword_cp.benchmarking.plan import Block, Plan
 from crossword_cp.benchmarking.records import Record, Stored
 from crossword_cp.benchmarking.store import Store
 from crossword_cp.model.errors import InputError
-from crossword_cp.plumbing.dask import connect
+from crossword_cp.plumbing.dask import Cluster
 from crossword_cp.plumbing.files import write_atomically
 from crossword_cp.running.execute import Listener
 from crossword_cp.running.isolation.worker import WorkerPool
@@ -32,7 +32,7 @@ def run_suite(
         raise InputError("--jobs is at least 1; with --scheduler, start more workers instead")
     with ExitStack() as stack:
         if scheduler:
-            client = stack.enter_context(closing(connect(scheduler)))
+            cluster = stack.enter_context(Cluster[Block](scheduler, listener.on_note))
         else:
             pool = stack.enter_context(WorkerPool())
             pool.preload(plan.suite.backends, listener)
@@ -42,7 +42,7 @@ def run_suite(
         records = store.stored.records
         blocks = plan.blocks({record.key for record in records})
         runs = (
-            cluster.run_on_cluster(plan, blocks, client, listener)
+            run_on_cluster(plan, blocks, cluster)
             if scheduler
             else run_locally(plan, blocks, pool, jobs)
         )

@@ -12,8 +12,9 @@ from typing import Any, Literal
 
 from crossword_cp.backends.base import MissingBackendError
 from crossword_cp.backends.external.definitions import declared_programs
+from crossword_cp.backends.names import resolve
 from crossword_cp.backends.registry import DEFAULT_BACKENDS
-from crossword_cp.backends.spec import BackendSpec, resolve
+from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.formats.inputs import FILE_FLAGS, SCRABBLE, Inputs
 from crossword_cp.formats.puzzles.readers import FORMATS
 from crossword_cp.judging.verdicts import Expectation, expectation_problem
@@ -67,6 +68,7 @@ def _keys(*kinds: Any) -> set[str]:
 @dataclass(frozen=True)
 class Instance:
     name: str
+    title: str  # the name without its settings
     source: str
     inputs: Inputs
     request: Request  # each repeat sets the seed
@@ -200,12 +202,13 @@ def _instances(table: Table, usual: Request, finder: "_Finder") -> Iterator[Inst
     for spelled, (name, path) in product(sweep, puzzles.items()):
         settings = asdict(spelled)
         if entry.name is None:
-            parts = [name, *_qualifiers(settings | own, request)]
+            title, qualifiers = name, _qualifiers(settings | own, request)
         else:  # only what tells it from the others of this name
             varied = {key: settings[key] for key in _SWEPT if type(table.data.get(key)) is list}
-            parts = [entry.name, *[name] * (len(puzzles) > 1), *_qualifiers(varied, Request())]
+            title = f"{entry.name} {name}" if len(puzzles) > 1 else entry.name
+            qualifiers = _qualifiers(varied, Request())
         inputs, answers = replace(spelled, **files), (entry.expect, entry.series, entry.known_best)
-        yield Instance(" ".join(parts), path, inputs, request, *answers)
+        yield Instance(" ".join([title, *qualifiers]), title, path, inputs, request, *answers)
 
 
 def _qualifiers(settings: dict[str, Any], request: Request) -> list[str]:

@@ -12,6 +12,7 @@ from crossword_cp.benchmarking.store import default_folder
 from crossword_cp.benchmarking.suite import read_suite
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.progress import Progress
+from crossword_cp.plumbing.wording import counted
 
 MAX_INSTANCES_SHOWN = 60
 
@@ -60,7 +61,7 @@ def command(
     with Progress(suite.name) as progress:
 
         def show(done: int) -> None:
-            progress.show(done / plan.size, f"{done:,} of {plan.size:,} runs")
+            progress.show(done / plan.size, f"{done:,} of {counted(plan.size, 'run')}")
 
         try:
             stored = run_suite(plan, folder, progress, show, jobs=jobs, scheduler=scheduler)

@@ -43,11 +43,15 @@ def command(
         problem = f"fill {len(scores) + 1}: {error}" if len(fills) > 1 else str(error)
     if as_json:
         score = None if problem else scores[0]
-        print(console.to_json({"valid": not problem, "score": score, "message": problem}))
+        verdict = {"valid": not problem, "score": score, "message": problem}
+        print(console.to_json(verdict | {"unlisted": loaded.unlisted}))
     elif problem:
         print(console.safe_lines(f"wrong: {problem}"))
     else:
-        print(f"valid, score {scores[0]}" if len(fills) == 1 else f"valid, all {len(fills)} fills")
+        line = f"valid, score {scores[0]}" if len(fills) == 1 else f"valid, all {len(fills)} fills"
+        if loaded.unlisted:
+            line += f"; given by the puzzle, but not in the list: {', '.join(loaded.unlisted)}"
+        print(console.safe_lines(line))
     return exit_codes.WRONG if problem else exit_codes.OK
 
 

@@ -63,7 +63,7 @@ def command(source: str, inputs: Inputs, names: tuple[str, ...], **flags: Any) -
             "compare",
             *reproduce.puzzle_arguments(source, inputs),
             *reproduce.request_arguments(request),
-            *(part for spec in specs for part in reproduce.backend_arguments(spec)),
+            *(part for spec in specs for part in spec.arguments()),
             *reproduce.flag("seed", request.seed),
             *reproduce.flag("expect", expect),
             *reproduce.flag("prove", flags["prove"]),

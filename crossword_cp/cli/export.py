@@ -6,16 +6,15 @@ from pathlib import Path
 import click
 
 from crossword_cp.cli import console, exit_codes, options
-from crossword_cp.encodings import cnf as dimacs
-from crossword_cp.encodings import minizinc
-from crossword_cp.encodings.table_model import TableModel
-from crossword_cp.encodings.xcsp3 import xcsp3_lines
+from crossword_cp.encodings.base import Answer
+from crossword_cp.encodings.cnf import Formula
+from crossword_cp.encodings.minizinc import MiniZincModel
+from crossword_cp.encodings.xcsp3 import Xcsp3
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.judging.check import Checker
 from crossword_cp.model.errors import InputError, WrongAnswerError
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
-from crossword_cp.model.run import OutOfTimeError
 from crossword_cp.plumbing.files import naming, read_bytes, replacing
 from crossword_cp.plumbing.text import decode
 
@@ -39,13 +38,9 @@ def command(
     if answer:
         return _decode(puzzle, answer)
     problem = Problem.of(puzzle)
-    if target == "xcsp3":
-        lines = xcsp3_lines(problem, is_scored=best)
-    elif target == "minizinc":
-        lines = minizinc.model_lines(TableModel(problem, best))
-    else:
-        lines = dimacs.Formula(problem).lines()
-    encoded = (f"{line}\n".encode() for line in lines)
+    language = Xcsp3 if target == "xcsp3" else MiniZincModel
+    encoding = Formula(problem) if target == "dimacs" else language(problem, best)
+    encoded = (f"{line}\n".encode() for line in encoding.write())
     if output:
         with replacing(output) as file:
             file.writelines(encoded)
@@ -54,17 +49,21 @@ def command(
     return exit_codes.OK
 
 
-def _decode(puzzle: Puzzle, answer: str) -> int:
-    try:
-        with naming(answer):
-            true_variables = dimacs.read_answer(decode(read_bytes(answer), None, console.note))
-    except OutOfTimeError:
+def _decode(puzzle: Puzzle, file: str) -> int:
+    formula, answer = Formula(Problem.of(puzzle)), Answer()
+    with naming(file):
+        lines = map(str.strip, decode(read_bytes(file), None, console.note).split("\n"))
+        solution = next(formula.solutions(lines, answer), None)
+        if solution is None and not (answer.is_unknown or answer.is_exhausted):
+            said = answer.remarks or ["it says neither SATISFIABLE nor UNSATISFIABLE"]
+            raise InputError(f"this is no SAT solver's answer: {said[-1]:.200}")
+    if solution is None and answer.is_unknown:
         console.note("the solver gave up; there may be a fill")
         return exit_codes.GAVE_UP
-    if true_variables is None:
+    if solution is None:
         console.note("the solver says that there is no fill")
         return exit_codes.NO_FILL
-    fill = dimacs.decode(Problem.of(puzzle), true_variables)
+    fill = formula.decode(solution)
     try:
         Checker(puzzle).score(fill)
     except WrongAnswerError as error:

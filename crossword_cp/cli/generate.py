@@ -18,7 +18,9 @@ from crossword_cp.model.grid import require_size
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.plumbing import builtin
 from crossword_cp.plumbing.files import write_atomically
+from crossword_cp.plumbing.wording import counted
 
+NAMED_WORDS = 50
 COMMON_WORDS = 65  # the built-in dictionary's score for words that everyone knows
 
 
@@ -104,6 +106,11 @@ def fill_in(size: tuple[int, int], seed: int, output: Path | None, **flags: Any)
         )
         words = to_words(entries, "", Inputs(min_score=lowest), lambda _note: None)[0].listed
         puzzle = fill_ins.criss_cross(*size, words, length, flags["decoys"], chance)
+        left_out = [word for word in words if not puzzle.words.copies(word)]
+        if flags["words"] and left_out:
+            named = ", ".join(left_out[:NAMED_WORDS])
+            named += ", ..." if len(left_out) > NAMED_WORDS else ""
+            console.note(f"{counted(len(left_out), 'word')} found no place: {named}")
     if output:
         write_atomically(output, write_p99(puzzle))
     else:

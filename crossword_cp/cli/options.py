@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from crossword_cp.backends.spec import BackendSpec, resolve
+from crossword_cp.backends.names import resolve
+from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.cli import console
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.loader import Loaded, Loader

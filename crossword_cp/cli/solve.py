@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from crossword_cp.backends.spec import BackendSpec, load_backend
+from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.fill_output import FileSink, JsonSink, Sink, stdout_sink
 from crossword_cp.cli.progress import Progress
 from crossword_cp.formats.inputs import Inputs
-from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
-from crossword_cp.model.result import Result, total_seconds
+from crossword_cp.model.result import Result
 from crossword_cp.model.run import Request
 from crossword_cp.plumbing.wording import counted
-from crossword_cp.running.execute import cut_short, execute
+from crossword_cp.running.execute import cut_short
 from crossword_cp.running.single import add_explanation, check_request, run_once
 
 if TYPE_CHECKING:
@@ -34,7 +33,8 @@ class _Watcher(Progress):
     def on_fill(self, fill: Fill, score: int) -> None:
         if self.task == "best":
             bound = "" if self.so_far.bound is None else f", bound {self.so_far.bound}"
-            self.on_note(f"score {score} after {total_seconds(self.so_far):.2f} s{bound}")
+            seconds, _ = (self.so_far.improvements or [[0, 0]])[-1]
+            self.on_note(f"score {score} after {seconds:.2f} s{bound}")
             return
         for sink in self.sinks:
             sink.add(fill)
@@ -44,8 +44,8 @@ class _Watcher(Progress):
         self.so_far = so_far
         sys.stdout.flush()
         if not (self.streamed and sys.stdout.isatty()):
-            found = f"{so_far.count:,} fills, " if self.task in ("count", "all") else ""
-            self.show(share_done, f"{found}{so_far.stats['nodes'] or 0:,} nodes")
+            found = f"{counted(so_far.count, 'fill')}, " if self.task in ("count", "all") else ""
+            self.show(share_done, found + counted(so_far.stats["nodes"] or 0, "node"))
 
 
 def _own_process(spec: BackendSpec) -> "Worker":
@@ -88,22 +88,14 @@ def command(source: str, inputs: Inputs, output: Path | None, as_json: bool, **f
     )
     settings = ("max_fills", "time_limit", "memory_limit", "seed", "threads")
     request = Request(task, **{name: flags[name] for name in settings})
-    request = replace(request, proof=flags["proof"] and str(flags["proof"].absolute()))
+    request = replace(
+        request,
+        proof=flags["proof"] and str(flags["proof"].absolute()),
+        checkpoint=flags["checkpoint"] and str(flags["checkpoint"]),
+        scheduler=flags["scheduler"],
+    )
     check_request(request)
-    if request.proof and (task == "all" or not Path(request.proof).parent.is_dir()):
-        raise InputError(
-            '--proof is for "no fill", --count or --best, and needs a folder that exists'
-        )
-    is_long = bool(flags["checkpoint"] or flags["scheduler"])
-    if is_long and (task not in ("count", "all") or request.proof or request.memory_limit):
-        raise InputError(
-            "--checkpoint and --scheduler need --count or --all, and no --proof or --memory-limit"
-        )
-    if is_long and flags["backend"] == "auto":
-        flags["backend"] = "native"
     [spec] = options.resolve_backends([flags["backend"]], flags["programs"])
-    if is_long and (spec.kind, spec.target) != ("built-in", "native"):
-        raise InputError("only native can save or share its search")
     puzzle = options.load_puzzle(source, inputs)
     sinks: list[Sink] = []
     if as_json:
@@ -116,14 +108,7 @@ def command(source: str, inputs: Inputs, output: Path | None, as_json: bool, **f
     result, was_interrupted = None, False
     with _Watcher(spec, request, sinks) as watcher:
         try:
-            if is_long:
-                from crossword_cp.long_search.backend import long_search
-
-                load_backend(spec, watcher.on_note)
-                kind = long_search(flags["checkpoint"], flags["scheduler"])
-                result = execute(spec, kind, puzzle, request, watcher)
-            else:
-                result = run_once(spec, puzzle, request, watcher, _own_process)
+            result = run_once(spec, puzzle, request, watcher, _own_process)
             if flags["explain"]:
                 add_explanation(result, puzzle, request, watcher)
         except KeyboardInterrupt:
@@ -162,6 +147,9 @@ def _say_outcome(result: Result, request: Request, puzzle: Puzzle) -> None:
         bound = "" if result.bound is None else f"; no fill scores more than {result.bound}"
         proof = "which is optimal" if result.complete else f"not proved optimal{bound}"
         console.note(f"score {result.score}, {proof}")
+        tables = [puzzle.words.tables[n] for n in puzzle.lengths if n in puzzle.words.tables]
+        if puzzle.letter_values is None and all(len(set(t.scores)) == 1 for t in tables):
+            console.note("every fill scores the same; give a list with scores, or --letter-values")
 
 
 def _show_conflict(result: Result, puzzle: Puzzle) -> None:

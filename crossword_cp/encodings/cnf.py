@@ -3,13 +3,15 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain, combinations, count, product, takewhile
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, combinations, count, product
+from random import Random
 
-from crossword_cp.model.errors import InputError
+from crossword_cp.encodings.base import Answer, Encoding
 from crossword_cp.model.grid import Cell, Fill
 from crossword_cp.model.problem import Problem
-from crossword_cp.model.run import OutOfTimeError
+from crossword_cp.model.resources import Resource
+from crossword_cp.model.slot import Slot
 
 Clause = list[int]
 PAIRWISE_UP_TO = 6
@@ -25,15 +27,21 @@ def _letter_variables(problem: Problem) -> dict[Cell, dict[str, int]]:
     return {cell: {key: next(numbers) for key in sorted(keys)} for cell, keys in possible.items()}
 
 
-class Formula:
-    def __init__(self, problem: Problem, *, counts_models: bool = True) -> None:
-        """Without `counts_models` it is smaller, but a fill may have several models."""
-        self.counts_models = counts_models
-        self.problem = problem
-        self.holds = _letter_variables(problem)
-        self.variables = 0
+class Formula(Encoding):
+    suffix = "cnf"
 
-    def lines(self) -> Iterator[str]:
+    def __init__(
+        self, problem: Problem, *, seed: int | None = None, counts_models: bool = True
+    ) -> None:
+        """Without `counts_models` it is smaller, but a fill may have several models."""
+        self.problem, self.counts_models, self.sites = problem, counts_models, list(problem.sites)
+        if seed is not None:  # few solvers take one, but the order of the variables steers them
+            Random(seed).shuffle(self.sites)
+        self.holds = _letter_variables(problem)
+        self.letters = self.variables = sum(map(len, self.holds.values()))  # these come first
+        self.is_hopeless = not all(need.providers for need in problem.needs.values())
+
+    def write(self) -> Iterator[str]:
         yield "c A crossword fill, written by crossword-cp."
         yield "c Each line `cell ROW COLUMN LETTER VARIABLE` counts rows and columns from 1."
         for (row, col), letters in self.holds.items():
@@ -49,11 +57,11 @@ class Formula:
         return self.variables
 
     def clauses(self) -> Iterator[Clause]:
-        self.variables = sum(map(len, self.holds.values()))
+        self.variables = self.letters
         for letters in self.holds.values():
             yield from self._at_most(1, list(letters.values()))
-        places: dict[str, list[int]] = defaultdict(list)
-        for site in self.problem.sites:
+        placings: dict[Slot, dict[str, int]] = {}
+        for site in self.sites:
             words = self.problem.fitting(site)
             chosen = [self._new() for _ in words]
             yield chosen
@@ -63,23 +71,36 @@ class Formula:
                     yield [-variable, self.holds[cell][word[position]]]
                     supports[word[position]].append(variable)
                 yield from supports.values()
-            for word, variable in zip(words, chosen, strict=True):
-                for item in self.problem.uses(site, word):
+            placings[site] = dict(zip(words, chosen, strict=True))
+        for resource in self.problem.resources:
+            yield from self._limit_uses(resource, placings)
+
+    def _limit_uses(
+        self, resource: Resource, placings: dict[Slot, dict[str, int]]
+    ) -> Iterator[Clause]:
+        places: dict[str, list[int]] = defaultdict(list)
+        for site in resource.sites:
+            for word, variable in placings[site].items():
+                for item in resource.uses(site, word):
                     places[item].append(variable)
         for item, variables in places.items():
-            yield from self._at_most(self.problem.stock(item), variables)
-
+            yield from self._at_most(resource.most(item), variables)
         # In a fill-in every word is needed, which no solver would find out by itself.
-        for table, sites in self.problem.tables.items():
-            if self.problem.uses_up_words(sites[0]) and sum(table.copies) == len(sites):
-                yield from (places[word] for word in table.words)
+        if resource.is_one_each and sum(map(resource.most, places)) == len(resource.sites):
+            yield from places.values()
+        for item, need in resource.needs.items():
+            if item in self.problem.needs and need.least == 1:
+                yield places[item]
+            elif item in self.problem.needs:
+                spare = len(places[item]) - need.least
+                yield from self._at_most(spare, [-n for n in places[item]]) if spare >= 0 else [[]]
 
     def _at_most(self, limit: int, literals: list[int]) -> Iterator[Clause]:
         """Sinz's sequential counter, defined in both directions so that no variable is free."""
         if len(literals) <= limit:
             return
-        if limit == 1 and len(literals) <= PAIRWISE_UP_TO:
-            yield from ([-one, -other] for one, other in combinations(literals, 2))
+        if limit == 0 or (limit == 1 and len(literals) <= PAIRWISE_UP_TO):
+            yield from ([-each for each in some] for some in combinations(literals, limit + 1))
             return
         if limit == 1 and not self.counts_models:
             # Chen's product: lay them out in a rectangle, and allow one row and one column.
@@ -106,26 +127,32 @@ class Formula:
                 yield from ([-now, *already, before] for before in below)
             reached = following
 
+    def solutions(self, lines: Iterable[str], answer: Answer) -> Iterator[str]:
+        """In the SAT competitions' protocol, or MiniSat's plainer one."""
+        values: list[str] = []
+        for line in chain(lines, ["end"]):
+            if re.fullmatch(r"(v\s+)?[-\d][-\d\s]*", line):
+                values += line.lstrip("v").split()
+            elif verdict := re.fullmatch(r"(?:s +)?(UNSAT|SAT|UNKNOWN|INDET)[A-Z]*", line):
+                # A solver that lists every model ends by saying that there is no other.
+                answer.is_exhausted = verdict[1] == "UNSAT"
+                answer.is_unknown = verdict[1] in ("UNKNOWN", "INDET")
+                if verdict[1] == "SAT":
+                    answer.remarks.append("it says SATISFIABLE, but has no values of variables")
+            elif total := re.fullmatch(r"s SOLUTIONS (\d+)", line):
+                answer.count, answer.is_exhausted = int(total[1]), total[1] == "0"
+            elif line[:2].strip() not in ("", "c") and line != "end":
+                answer.remarks.append(line)
+            if values and (values[-1] == "0" or line == "end"):
+                true = (int(value) for value in values if value.isdigit() and len(value) < 20)
+                yield " ".join(str(value) for value in sorted(true) if 0 < value <= self.letters)
+                values = []
 
-def read_answer(output: str) -> set[int] | None:
-    """The true variables of the first model in a solver's output. None if it says UNSAT."""
-    verdicts = list(re.finditer(r"(?m)^(?:s )?(UNSAT|SAT|UNKNOWN|INDET)[A-Z]*\s*$", output))
-    said = [verdict[1] for verdict in verdicts]
-    if not said:
-        raise InputError("the solver's output says neither SATISFIABLE nor UNSATISFIABLE")
-    # A solver that lists every model ends by saying that there is no other.
-    lines = re.findall(r"^v? *([-\d][-\d ]*)$", output, re.MULTILINE)
-    values = list(takewhile("0".__ne__, " ".join(lines).split()))
-    if "SAT" not in said and not values:
-        if "UNSAT" in said:
-            return None
-        raise OutOfTimeError
-    if not lines:
-        raise InputError("the solver's output says SATISFIABLE, but has no values of variables")
-    return {int(value) for value in values if value.isdigit() and len(value) < 20}
+    def decode(self, solution: str) -> Fill:
+        return self.fill(set(map(int, solution.split())))
 
-
-def decode(problem: Problem, true_variables: set[int]) -> Fill:
-    holds = _letter_variables(problem).items()
-    chosen = {cell: key for cell, keys in holds for key, n in keys.items() if n in true_variables}
-    return problem.grid.filled(chosen)
+    def fill(self, true: Collection[int]) -> Fill:
+        holds = self.holds.items()
+        return self.problem.grid.filled(
+            {c: k for c, keys in holds for k in keys if keys[k] in true}
+        )

@@ -1,14 +1,18 @@
 """A problem as integer variables and tables. MiniZinc, FlatZinc and XCSP3 each spell this out."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import combinations
+from dataclasses import dataclass
+from itertools import zip_longest
 from random import Random
+from typing import NamedTuple
 
+from crossword_cp.encodings.base import Encoding
+from crossword_cp.model.errors import WrongAnswerError
 from crossword_cp.model.grid import Cell, Fill
-from crossword_cp.model.problem import Problem, Slot
-from crossword_cp.model.words import Table
+from crossword_cp.model.problem import Problem
+from crossword_cp.model.resources import Resource
+from crossword_cp.model.slot import Slot
 
 # With more sites of one length, an all-different on word numbers is smaller than their pairs.
 MOST_PAIRED_SITES = 60
@@ -27,75 +31,105 @@ class Extension:
         return between_rows.join(map(between_values.join, zip(*columns, strict=True)))
 
 
-@dataclass
-class TableModel:
+class Count(NamedTuple):
+    """How many of the variables have the value."""
+
+    variables: list[str]
+    value: int
+    least: int
+    most: int
+
+
+class TableModel(Encoding):
     """It has one solution for each fill, since the cells fix every other variable."""
 
-    problem: Problem
-    is_scored: bool = False
-    seed: int = 0
-    alphabet: Sequence[str] = ()  # by default the letters that occur, commonest first
-    domains: dict[str, Sequence[int]] = field(default_factory=dict)
-    extensions: list[Extension] = field(default_factory=list)
-    differing: list[tuple[list[str], list[str]]] = field(default_factory=list)
-    all_different: list[list[str]] = field(default_factory=list)
-    at_most: list[tuple[list[str], int, int]] = field(default_factory=list)  # a value, how often
-    objective: list[str] = field(default_factory=list)  # their sum, with the problem's base score
-
-    def __post_init__(self) -> None:
-        problem, chance = self.problem, Random(self.seed)
-        counts = Counter("".join(table.text[:200_000] for table in problem.tables))
-        noise = {key: chance.uniform(1, 1.5 if self.seed else 1) for key in sorted(counts)}
-        present = sorted({letter for table in problem.tables for letter in set(table.text)})
-        self.alphabet = self.alphabet or sorted(present, key=lambda k: -counts[k] * noise.get(k, 1))
+    def __init__(self, problem: Problem, is_scored: bool = False, seed: int = 0) -> None:
+        self.problem, self.seed, chance = problem, seed, Random(seed)
+        self.domains: dict[str, Sequence[int]] = {}
+        self.extensions: list[Extension] = []
+        self.differing: list[tuple[list[str], list[str]]] = []
+        self.all_different: list[list[str]] = []
+        self.counts: list[Count] = []
+        self.objective: list[str] = []  # their sum, with the problem's base score
+        self.alphabet = self._alphabet(chance)
         self.code = {letter: number for number, letter in enumerate(self.alphabet)}
         # The order in which to decide them, all else being equal: crossings of long sites first.
         reach = {c: sum(len(s.cells) for s, _ in at) * len(at) for c, at in problem.through.items()}
-        self.cells = sorted(reach, key=lambda c: -reach[c] - chance.random() * bool(self.seed))
+        self.cells = sorted(reach, key=lambda c: -reach[c] - (chance.random() if seed else 0))
         for cell in self.cells:
             allowed = [self.code[key] for key in self.alphabet if problem.allows(cell, key)]
             self.domains[name(cell)] = allowed
         self.is_hopeless = not (all(problem.tables) and all(self.domains.values()))
         if self.is_hopeless:
             return
-        for table, sites in problem.tables.items():
-            self._add_sites(table, sites)
-        self.differing += [(names(a), names(b)) for a, b in problem.stretches_that_differ()]
-        if self.is_scored and (values := problem.letter_values) is not None and self.cells:
+        self._add_sites(is_scored and problem.letter_values is None)
+        for resource in problem.resources:
+            self._limit_uses(resource)
+        if is_scored and (values := problem.letter_values) is not None and self.cells:
             letters = Extension([range(len(self.alphabet))], [[name(cell)] for cell in self.cells])
             self.objective += self._add_column(letters, [values.get(k, 0) for k in self.alphabet])
             self.extensions.append(letters)
+        self.largest_total = sum(max(map(abs, self.domains[v])) for v in self.objective)
 
-    def _add_sites(self, table: Table, sites: list[Slot]) -> None:
-        codes = list(map(self.code.__getitem__, table.text))
-        extension = Extension(
-            [codes[at :: table.length] for at in range(table.length)],
-            [names(site.cells) for site in sites],
-        )
-        self.extensions.append(extension)
-        if self.is_scored and self.problem.letter_values is None:
-            self.objective += self._add_column(extension, table.scores)
-        if len(sites) < 2 or not self.problem.uses_up_words(sites[0]):
+    def _alphabet(self, chance: Random) -> Sequence[str]:
+        """The letters that occur, commonest first."""
+        problem = self.problem
+        counts = Counter("".join(table.text[:200_000] for table in problem.tables))
+        noise = {key: chance.uniform(1, 1.5 if self.seed else 1) for key in sorted(counts)}
+        present = sorted({letter for table in problem.tables for letter in set(table.text)})
+        return sorted(present, key=lambda key: -counts[key] * noise.get(key, 1))
+
+    def _add_sites(self, are_scored: bool) -> None:
+        """Sites share a table if they have the same words, and those use the same items."""
+        self._sharing: dict[object, list[Slot]] = defaultdict(list)
+        for site, resources in self.problem.resources_at.items():
+            kinds = (each.kind(site) for each in resources if each.stretches() is None)
+            self._sharing[site.table, *kinds].append(site)
+        for sites in self._sharing.values():
+            table = sites[0].table
+            codes = list(map(self.code.__getitem__, table.text))
+            columns: list[Sequence[int]] = [codes[at :: table.length] for at in range(table.length)]
+            self.extensions.append(Extension(columns, [names(site.cells) for site in sites]))
+            if are_scored:
+                self.objective += self._add_column(self.extensions[-1], table.scores)
+
+    def _limit_uses(self, resource: Resource) -> None:
+        """A table gets columns for the items of its words, unless cells can tell them apart."""
+        stretches, members = resource.stretches(), set(resource.sites)
+        if stretches is not None and not (resource.is_one_each and self._may_run_short(resource)):
+            self.differing += [(names(one), names(other)) for one, other in stretches]
             return
-        # Word numbers slow a large table down, and only they show a shortage without search.
-        given = (
-            site
-            for site in sites
-            if not site.given and any(map(self.problem.cells.get, site.cells))
-        )
-        is_short = len(table) <= 10 * len(sites) or (
-            sum(len(self.problem.fitting(site)) <= 2 * len(sites) for site in given) > 3
-        )
-        if not (is_short or table.with_repeats or len(sites) > MOST_PAIRED_SITES):
-            self.differing += [(names(a.cells), names(b.cells)) for a, b in combinations(sites, 2)]
+        number: dict[str | None, int] = defaultdict(lambda: len(number))
+        holders: dict[int, list[str]] = defaultdict(list)
+        variables: list[str] = []
+        for (site, *_), extension in zip(self._sharing.values(), self.extensions, strict=True):
+            uses = (resource.uses(site, word) for word in site.candidates if site in members)
+            for items in zip_longest(*uses):
+                added = self._add_column(extension, list(map(number.__getitem__, items)))
+                variables += added
+                for value in self.domains[added[0]]:
+                    holders[value] += added
+        if stretches is not None:
+            self.all_different.append(variables)
             return
-        chosen = self._add_column(extension, range(len(table)))
-        if table.with_repeats:
+        needs = {item: need for item, need in resource.needs.items() if item in self.problem.needs}
+        self.is_hopeless |= any(len(holders[number[item]]) < needs[item].least for item in needs)
+        for item, value in number.items():
+            least = needs[item].least if item in needs else 0
             # A limit that cannot be passed says nothing, and ACE refuses it.
-            limits = enumerate(table.copies)
-            self.at_most += [(chosen, word, n) for word, n in limits if n < len(chosen)]
-        else:
-            self.all_different.append(chosen)
+            if item and (least or resource.most(item) < len(holders[value])):
+                most = min(resource.most(item), len(holders[value]))
+                self.counts.append(Count(holders[value], value, least, most))
+
+    def _may_run_short(self, resource: Resource) -> bool:
+        """Numbers for the items slow a large table down, and only they show a shortage at once."""
+        problem, sites = self.problem, resource.sites
+        begun = (s for s in sites if not s.given and any(map(problem.cells.get, s.cells)))
+        return len(sites) > 1 and (
+            len(sites) > MOST_PAIRED_SITES
+            or len(sites[0].table) <= 10 * len(sites)
+            or sum(len(problem.fitting(site)) <= 2 * len(sites) for site in begun) > 3
+        )
 
     def _add_column(self, extension: Extension, column: Sequence[int]) -> list[str]:
         extension.columns.append(column)
@@ -105,10 +139,15 @@ class TableModel:
             self.domains[scope[-1]] = values
         return [scope[-1] for scope in extension.scopes]
 
-    def fill(self, values: Iterable[int]) -> Fill:
-        """From the values of `cells`."""
-        letters = (self.alphabet[value] for value in values)
-        return self.problem.grid.filled(dict(zip(self.cells, letters, strict=True)))
+    def decode(self, solution: str) -> Fill:
+        """From the values of `cells`, set apart by commas."""
+        try:
+            letters = [self.alphabet[int(value)] for value in solution.split(",")]
+            return self.problem.grid.filled(dict(zip(self.cells, letters, strict=True)))
+        except (ValueError, IndexError):
+            raise WrongAnswerError(
+                f"its solution is no letter for each cell: {solution:.80}"
+            ) from None
 
 
 def name(cell: Cell) -> str:

@@ -1,72 +1,137 @@
-"""An XCSP3 instance in the manner of the competitions' Crossword series."""
+"""An XCSP3 instance in the manner of the competitions' Crossword series, and their protocol."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from itertools import product
+from random import Random
 from string import ascii_uppercase
-from xml.sax.saxutils import quoteattr
 
-from crossword_cp.encodings.table_model import TableModel, domain_text, names
+from crossword_cp.encodings.base import Answer
+from crossword_cp.encodings.table_model import TableModel, domain_text, name, names
 from crossword_cp.model.problem import Problem
 from crossword_cp.plumbing.tables import printable
 
 
-def xcsp3_lines(problem: Problem, *, is_scored: bool) -> Iterator[str]:
-    is_latin = all(set(table.text) <= set(ascii_uppercase) for table in problem.tables)
-    model = TableModel(problem, is_scored, alphabet=ascii_uppercase * is_latin)
-    yield f'<instance format="XCSP3" type="{"COP" if model.objective else "CSP"}">'
-    # ACE takes a table with no tuple inside the domains for a damaged file.
-    is_hopeless = model.is_hopeless or not all(map(problem.fitting, problem.sites))
-    if is_hopeless or not model.cells:
-        yield from _without_search(has_fill=not is_hopeless)
-        return
-    spelled = {name: name for name in model.domains}
-    spelled |= {
-        name: f"x[{r}][{c}]" for name, (r, c) in zip(names(model.cells), model.cells, strict=True)
-    }
+class Xcsp3(TableModel):
+    suffix = "xml"
 
-    def listed(variables: Iterable[str]) -> str:
-        return " ".join(map(spelled.__getitem__, variables))
+    def __init__(self, problem: Problem, is_scored: bool = False, seed: int | None = None) -> None:
+        """With no seed, A is 0 and Z is 25, as in the competitions."""
+        self.is_plain = seed is None and all(
+            {*t.text} <= {*ascii_uppercase} for t in problem.tables
+        )
+        super().__init__(problem, is_scored, seed or 0)
+        # ACE takes a table with no tuple inside the domains for a damaged file.
+        self.is_hopeless = self.is_hopeless or not all(map(problem.fitting, problem.sites))
+        self.largest_total += abs(problem.base_score) if self.objective else 0
+        self._spelled = {name(cell): f"x[{cell[0]}][{cell[1]}]" for cell in self.cells}
 
-    by_domain: dict[str, list[str]] = {}
-    for cell in names(sorted(model.cells)):
-        by_domain.setdefault(_values(model.domains[cell]), []).append(cell)
-    note = quoteattr(printable(f"the letters from 0 on are {''.join(model.alphabet)}"))
-    yield "  <variables>"
-    yield f'    <array id="x" note={note} size="[{problem.grid.height}][{problem.grid.width}]">'
-    yield from (f'      <domain for="{listed(c)}"> {d} </domain>' for d, c in by_domain.items())
-    yield "    </array>"
-    for name in filter(re.compile("v").match, model.domains):
-        yield f'    <var id="{name}"> {_values(model.domains[name])} </var>'
-    if model.objective:
-        yield f'    <var id="base"> {problem.base_score} </var>'
-    yield from ["  </variables>", "  <constraints>"]
-    for extension in model.extensions:
-        ordered = sorted(zip(*extension.columns, strict=True))
-        tuples = "".join(f"({','.join(map(str, row))})" for row in ordered)
-        if len(extension.columns) == 1:
-            tuples = _values([row[0] for row in ordered])
-        places = " ".join(f"%{at}" for at in range(len(extension.columns)))
-        yield f"    <group>\n      <extension>\n        <list> {places} </list>"
-        yield f"        <supports> {tuples} </supports>\n      </extension>"
-        yield from (f"      <args> {listed(scope)} </args>" for scope in extension.scopes)
-        yield "    </group>"
-    for one, other in model.differing:
-        pairs = [(spelled[a], spelled[b]) for a, b in zip(one, other, strict=True)]
-        if set(one).isdisjoint(other) or not problem.max_shared_substring:
-            lists = f"<list> {listed(one)} </list> <list> {listed(other)} </list>"
-            yield f"    <allDifferent> {lists} </allDifferent>"
-        else:
-            yield f"    <intension> or({','.join(f'ne({a},{b})' for a, b in pairs)}) </intension>"
-    for chosen in model.all_different:
-        yield f"    <allDifferent> {listed(chosen)} </allDifferent>"
-    for chosen, word, copies in model.at_most:
-        counting = f"<list> {listed(chosen)} </list> <values> {word} </values>"
-        yield f"    <count> {counting} <condition> (le,{copies}) </condition> </count>"
-    yield "  </constraints>"
-    if model.objective:
-        goal = f'<maximize type="sum"> base {listed(model.objective)} </maximize>'
-        yield f"  <objectives> {goal} </objectives>"
-    yield "</instance>"
+    def _alphabet(self, chance: Random) -> Sequence[str]:
+        return ascii_uppercase if self.is_plain else super()._alphabet(chance)
+
+    def _listed(self, variables: Iterable[str]) -> str:
+        return " ".join(self._spelled.get(variable, variable) for variable in variables)
+
+    def write(self) -> Iterator[str]:
+        if self.is_hopeless or not self.cells:
+            yield from _without_search(has_fill=not self.is_hopeless)
+            return
+        yield f'<instance format="XCSP3" type="{"COP" if self.objective else "CSP"}">'
+        yield from ["  <variables>", *self._variables(), "  </variables>", "  <constraints>"]
+        yield from self._constraints()
+        yield "  </constraints>"
+        if self.objective:
+            goal = f'<maximize type="sum"> base {self._listed(self.objective)} </maximize>'
+            yield f"  <objectives> {goal} </objectives>"
+        yield "</instance>"
+
+    def _variables(self) -> Iterator[str]:
+        by_domain: dict[str, list[str]] = {}
+        for cell in names(sorted(self.cells)):
+            by_domain.setdefault(_values(self.domains[cell]), []).append(cell)
+        grid, note = self.problem.grid, f"the letters from 0 on are {''.join(self.alphabet)}"
+        size = f"[{grid.height}][{grid.width}]"
+        yield f'    <array id="x" note="{escape(printable(note))}" size="{size}">'
+        for values, cells in by_domain.items():
+            yield f'      <domain for="{self._listed(cells)}"> {values} </domain>'
+        yield "    </array>"
+        for variable in self.domains:
+            if variable not in self._spelled:
+                yield f'    <var id="{variable}"> {_values(self.domains[variable])} </var>'
+        if self.objective:
+            yield f'    <var id="base"> {self.problem.base_score} </var>'
+
+    def _constraints(self) -> Iterator[str]:
+        listed = self._listed
+        for extension in self.extensions:
+            ordered = sorted(zip(*extension.columns, strict=True))
+            tuples = "".join(f"({','.join(map(str, row))})" for row in ordered)
+            if len(extension.columns) == 1:
+                tuples = _values([row[0] for row in ordered])
+            places = " ".join(f"%{at}" for at in range(len(extension.columns)))
+            yield f"    <group>\n      <extension>\n        <list> {places} </list>"
+            yield f"        <supports> {tuples} </supports>\n      </extension>"
+            yield from (f"      <args> {listed(scope)} </args>" for scope in extension.scopes)
+            yield "    </group>"
+        for one, other in self.differing:
+            if len({*one} & {*other}) <= (0 if self.problem.max_shared_substring else 1):
+                lists = f"<list> {listed(one)} </list> <list> {listed(other)} </list>"
+                yield f"    <allDifferent> {lists} </allDifferent>"
+            else:
+                pairs = (
+                    f"ne({listed([a])},{listed([b])})" for a, b in zip(one, other, strict=True)
+                )
+                yield f"    <intension> or({','.join(pairs)}) </intension>"
+        for chosen in self.all_different:
+            yield f"    <allDifferent> {listed(chosen)} </allDifferent>"
+        for chosen, value, least, most in self.counts:
+            counting = f"<list> {listed(chosen)} </list> <values> {value} </values>"
+            limits = [f"ge,{least}"] if least else []
+            for limit in limits + ([f"le,{most}"] if most < len(chosen) else []):
+                yield f"    <count> {counting} <condition> ({limit}) </condition> </count>"
+
+    def solutions(self, lines: Iterable[str], answer: Answer) -> Iterator[str]:
+        text, is_incomplete = "", False
+        for coloured in lines:
+            kind, _, rest = (line := re.sub(r"\x1b\[[\d;]*m", "", coloured).strip()).partition(" ")
+            rest = " ".join(rest.split())
+            if kind == "v":
+                text += f" {rest}"
+                if "</instantiation>" in rest:
+                    yield self._cell_values(text)
+                    text = ""
+            elif kind == "s":
+                answer.is_exhausted = rest in ("UNSATISFIABLE", "OPTIMUM FOUND")
+                answer.is_unknown, answer.is_unsupported = rest == "UNKNOWN", rest == "UNSUPPORTED"
+            elif figure := re.match(r"d +(FOUND SOLUTIONS|WRONG DECISIONS) +([\d,]+)", line):
+                key = "count" if figure[1] == "FOUND SOLUTIONS" else "failures"
+                setattr(answer, key, int(figure[2].replace(",", "")))
+            elif kind not in ("", "c", "d", "o"):
+                answer.remarks.append(line)
+            is_incomplete |= rest == "INCOMPLETE EXPLORATION"
+        if is_incomplete:
+            answer.count = None
+
+    def _cell_values(self, text: str) -> str:
+        """`x[][2..3]` stands for several variables, `7x3` for three values, and `*` for any."""
+        if not (parts := re.search("<list>(.*)</list>.*<values>(.*)</values>", text)):
+            return text
+        grid, variables, values = self.problem.grid, list[object](), list[str]()
+        for variable in parts[1].split():
+            if not (indices := re.fullmatch(r"x\[([\d.]*)\]\[([\d.]*)\]", variable)):
+                variables.append(variable)
+                continue
+            variables += product(_span(indices[1], grid.height), _span(indices[2], grid.width))
+        for value, _, times in (each.partition("x") for each in parts[2].split()):
+            values += [value] * (min(int(times), len(variables)) if times.isdigit() else 1)
+        known = dict(zip(variables, values, strict=False))
+        return ",".join(known.get(cell, "?") for cell in self.cells)
+
+
+def _span(index: str, size: int) -> range:
+    ends = [min(size - 1, int(end)) for end in re.findall(r"\d+", index)] or [0, size - 1]
+    return range(ends[0], ends[-1] + 1)
 
 
 def _values(values: Sequence[int]) -> str:
@@ -74,11 +139,9 @@ def _values(values: Sequence[int]) -> str:
 
 
 def _without_search(*, has_fill: bool) -> Iterator[str]:
+    yield '<instance format="XCSP3" type="CSP">'
     yield '  <variables> <var id="a"> 0 1 </var> <var id="b"> 0 1 </var> </variables>'
-    rules = ["lt(a,b)", "le(a,b)" if has_fill else "lt(b,a)"]
-    yield from [
-        "<constraints>",
-        *(f"<intension> {r} </intension>" for r in rules),
-        "</constraints>",
-    ]
-    yield "</instance>"
+    yield "  <constraints>"
+    for rule in ("lt(a,b)", "le(a,b)" if has_fill else "lt(b,a)"):
+        yield f"    <intension> {rule} </intension>"
+    yield from ["  </constraints>", "</instance>"]

@@ -58,14 +58,12 @@ class Lexicon(Part):
         self.digits, self.digits_of = self.alphabet.digits, self.alphabet.of_point
         self._lay_out(tables)
         merit = self.merit = np.zeros(self.first[-1], np.int64)
-        self.copies = np.ones(self.first[-1], np.int32)
+        self.listed_at = np.zeros(self.first[-1], np.int32)  # each word's place in its table
         for self.group, (table, self.text) in enumerate(zip(tables, texts, strict=True)):
             tick()
             merits, place = _merits(problem, table), self.words_of(self.group)
             self.order = _descending(merits)
-            merit[place] = merits[self.order]
-            if table.with_repeats:
-                self.copies[place] = np.array(table.copies)[self.order]
+            merit[place], self.listed_at[place] = merits[self.order], self.order
             index_group(self)
         # Where every cell is crossed, the words' letter values add up to twice a fill's score.
         is_by_letter = problem.letter_values is not None

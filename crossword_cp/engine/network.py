@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crossword_cp.engine.alphabet import code_points
-from crossword_cp.engine.jit.parts import I32, I64, U8, Part, offsets
+from crossword_cp.engine.alphabet import ANY_LETTER, code_points
+from crossword_cp.engine.jit.parts import I32, I64, U8, U32, Part, offsets
 from crossword_cp.engine.lexicon import Lexicon
 from crossword_cp.model.grid import Cell, Fill
 from crossword_cp.model.problem import Problem
+from crossword_cp.model.resources import Copies
 from crossword_cp.model.run import Run
 
 MIN_LIST_LIMIT = 128
@@ -44,19 +46,42 @@ class Network(Part):
         demand = np.bincount(self.group, minlength=lexicon.groups)
         self.members_at = offsets(demand).astype(np.int32)
         self._link_cells()
-        self.uses, self.starved = lexicon.copies.copy(), False
-        self.allocate(lexicon.groups, "uses_up")
-        for table, sites in problem.tables.items():
-            group = lexicon.group_of[table]
-            self.uses_up[group] = problem.uses_up_words(sites[0])
-            if not self.uses_up[group]:
-                self.uses[lexicon.words_of(group)] = self.sites
-            self.starved |= int(self.uses[lexicon.words_of(group)].sum()) < len(sites)
+        self._read_resources()
         is_scarce = self.uses_up & (lexicon.words <= SCARCE_WORDS_PER_SITE * demand)
         self.scarce = is_scarce.astype(np.uint8)
         limit = np.maximum(MIN_LIST_LIMIT, LIST_WORDS_PER_BLOCK * lexicon.blocks)
         limit = np.maximum(limit, np.minimum(demand, MOST_RIVALS))  # supply looks only at lists
         self.list_limit = np.where(self.scarce, lexicon.words, np.minimum(limit, lexicon.words))
+
+    def _read_resources(self) -> None:
+        problem, lexicon = self.problem, self.lexicon
+        self.uses, self.starved = np.full(lexicon.first[-1], self.sites, np.int32), False
+        self.allocate(lexicon.groups, "uses_up")
+        self.resources = [each for each in problem.resources if not isinstance(each, Copies)]
+        all_placed = set()  # the tables with no word to spare
+        for copies in (each for each in problem.resources if isinstance(each, Copies)):
+            table = copies.sites[0].table
+            place = lexicon.words_of(group := lexicon.group_of[table])
+            self.uses_up[group], self.uses[place] = True, 1
+            if table.with_repeats:
+                self.uses[place] = np.array(list(map(copies.most, table.words)))[
+                    lexicon.listed_at[place]
+                ]
+            spare = int(self.uses[place].sum()) - len(copies.sites)
+            self.starved |= spare < 0
+            all_placed |= {table} if spare == 0 else set()
+        self.starved |= not all(problem.tables) or problem.has_too_many_needs
+        needs = problem.needs.values()
+        self.needs = [
+            n
+            for n in needs
+            if not (n.least == 1 and n.providers and n.providers[0][0].table in all_placed)
+        ]
+
+    def word(self, site: int, word: int) -> str:
+        table = self.problem.sites[site].table
+        at = self.lexicon.listed_at.item(self.lexicon.first.item(self.group.item(site)) + word)
+        return table.text[at * table.length : (at + 1) * table.length]
 
     def is_on(self, switch: str) -> bool:
         return self.options.get(switch) != "off"
@@ -64,7 +89,7 @@ class Network(Part):
     @cached_property
     def mirror(self) -> I64 | None:
         """Each cell's image in the main diagonal, if the problem is its own transpose."""
-        problem, number = self.problem, {cell: at for at, cell in enumerate(self.places)}
+        problem, number = self.problem, self.number
         sites = {site.cells: (site.table, site.given is None) for site in problem.sites}
         is_symmetric = all(
             sites.get(tuple((c, r) for r, c in cells)) == kind for cells, kind in sites.items()
@@ -94,6 +119,7 @@ class Network(Part):
         self.cell_of[self.cell_lane] = np.arange(self.cells)
 
         self.places = list(lane_of)  # the problem's cells, each of which is `digits` of ours
+        self.number = {cell: at for at, cell in enumerate(self.places)}
         self.positions = np.array(self.places, np.int64).reshape(-1, 2)
 
     def first_domain(self, number: int) -> NDArray[np.bool_] | None:
@@ -105,6 +131,32 @@ class Network(Part):
         points = lexicon.alphabet.decode(lexicon.spellings(self.group[number]))
         fits = [np.isin(points[:, at], code_points(letters)) for at, letters in sets.items()]
         return np.asarray(np.all(fits, axis=0))
+
+    def masks(self, letters: Iterable[tuple[int, int, str]]) -> U32:
+        """[cell]: what is given, with only these letters at each of these rows and columns."""
+        alphabet, masks = self.lexicon.alphabet, self.givens.tolist()
+        for row, col, wanted in letters:
+            first = self.number[row, col] * alphabet.digits
+            for at, mask in enumerate(alphabet.masks(wanted), first):
+                masks[at] &= mask
+        return np.array(masks, np.uint32)
+
+    def letters(self, masks: U32, before: U32) -> list[tuple[int, int, str]]:
+        """The reverse, for the cells at which the masks have changed."""
+        alphabet = self.lexicon.alphabet
+        changed = np.unique(np.flatnonzero(masks != before) // alphabet.digits).tolist()
+        by_place = masks.reshape(-1, alphabet.digits)
+        places = zip(self.positions[changed].tolist(), by_place[changed], strict=True)
+        return [(row, col, alphabet.within(own)) for (row, col), own in places]
+
+    def letters_at(self, lane: int, mask: int) -> tuple[int, int, str]:
+        """The same for one cell."""
+        alphabet = self.lexicon.alphabet
+        place, digit = divmod(self.cell_of.item(lane), alphabet.digits)
+        masks = np.full(alphabet.digits, ANY_LETTER, np.uint32)
+        masks[digit] = mask
+        row, col = self.places[place]
+        return row, col, alphabet.within(masks)
 
     def decode(self, digits: U8) -> list[Fill]:
         """[fill][cell] of digits as filled grids."""

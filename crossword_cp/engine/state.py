@@ -9,8 +9,9 @@ from crossword_cp.engine.jit.parts import Part
 from crossword_cp.engine.lexicon import Lexicon
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.propagators.bound import Bound
+from crossword_cp.engine.propagators.needs import Needs
 from crossword_cp.engine.propagators.queue import Queue
-from crossword_cp.engine.propagators.substrings import Substrings
+from crossword_cp.engine.propagators.resources import Resources
 from crossword_cp.engine.propagators.supply import Supply
 from crossword_cp.engine.propagators.tables import Tables
 from crossword_cp.engine.propagators.values import Values
@@ -32,7 +33,8 @@ class State(Part):
     tables: Tables
     stock: Stock
     supply: Supply
-    substrings: Substrings
+    resources: Resources
+    needs: Needs
     bound: Bound
     values: Values
     weights: Weights
@@ -54,7 +56,8 @@ class State(Part):
         self.tables = Tables(network, is_lazy=not exhaustive)
         self.stock = Stock(network)
         self.supply = Supply(network)
-        self.substrings = Substrings(network)
+        self.resources = Resources(network)
+        self.needs = Needs(network)
         self.bound = Bound()
         self.values = Values()
         self.weights = Weights(network)

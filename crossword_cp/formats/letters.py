@@ -15,7 +15,10 @@ LANGUAGES = {
     "es": {"Ñ": "Ñ"},
     "de": {"Ä": "AE", "Ö": "OE", "Ü": "UE", "ẞ": "SS"},
 }
-_STROKES = str.maketrans({"Ø": "O", "Ł": "L", "Đ": "D", "Ħ": "H"})  # no decomposition exists
+# Unicode has no decomposition for these.
+_STROKES = {"Ø": "O", "Ł": "L", "Đ": "D", "Ð": "D", "Ħ": "H", "Ŧ": "T", "Ŀ": "L"}
+_LIGATURES = {"Œ": "OE", "Æ": "AE", "Ĳ": "IJ", "ẞ": "SS"}
+_PLAIN = str.maketrans(_STROKES | _LIGATURES)
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))  # other marks, as in Hindi or kana, are spelling
 _APOSTROPHES = "`\u00b4\u02bc"  # Unicode files these under symbols and letters
 
@@ -56,7 +59,7 @@ class Spelling:
         own = LANGUAGES.get(self.language or "", {})
         table = {
             ord(mark): own.get(mark)
-            or unicodedata.normalize("NFD", mark).translate(_ACCENTS).translate(_STROKES)
+            or unicodedata.normalize("NFD", mark).translate(_ACCENTS).translate(_PLAIN)
             for mark in set(text)
         }
         return unicodedata.normalize("NFC", text.translate(table))

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.letters import SPELLING, Spelling, spelled
+from crossword_cp.formats.misreadings import refuse_cell_numbers, refuse_word_list
 from crossword_cp.formats.puzzles.document import Document
 from crossword_cp.formats.puzzles.readers import read_document
+from crossword_cp.formats.rules import read_rules
 from crossword_cp.formats.words.cached import Dictionary, cached
 from crossword_cp.formats.words.dictionary import (
     LeftOut,
@@ -17,10 +19,10 @@ from crossword_cp.formats.words.dictionary import (
     with_theme_entries,
 )
 from crossword_cp.formats.words.entries import Entries
-from crossword_cp.formats.words.letter_values import read_letter_values
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Grid
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.rules import Rules
 from crossword_cp.model.words import DEFAULT_SCORE, Words
 from crossword_cp.plumbing import builtin
 from crossword_cp.plumbing.files import STANDARD_INPUT, naming, read_bytes, shown_name
@@ -33,6 +35,7 @@ class Loaded:
     puzzle: Puzzle
     format: str
     word_source: str
+    unlisted: tuple[str, ...]  # entries that are words only since the puzzle gives them
 
 
 @dataclass
@@ -52,6 +55,7 @@ class Loader:
         format_name, document = read_puzzle_file(source, inputs.format, inputs.encoding)
         name = shown_name(source)
         notes = [f"{name}: {note}" for note in document.notes]
+        unlisted: tuple[str, ...] = ()
         with naming(source):
             grid, own = _apply_flags(document, inputs)
             given = [entry for entry in grid.entries(grid.rows).values() if OPEN not in entry]
@@ -59,24 +63,23 @@ class Loader:
                 words, left_out, said = self._dictionary(inputs)
                 notes += said
                 word_source = ", ".join(inputs.words) or "the built-in dictionary"
+                if format_name == "plain" and not inputs.format:
+                    refuse_word_list(grid, words)
+                refuse_cell_numbers(grid, words)
                 if not (inputs.keep_repeats and inputs.words):
+                    unlisted = tuple(dict.fromkeys(w for w in given if not words.copies(w)))
                     words = with_theme_entries(words, left_out, given, notes.append)
             else:
                 notes += (f"{name}: {note}" for note in own.notes)
                 words, word_source = self._own_list(own, name, inputs, notes), OWN_LIST
-        allow_reuse = inputs.allow_reuse or document.allow_reuse
+                refuse_cell_numbers(grid, words)
+        rules = read_rules(inputs, document, words, notes.append)
         for entry, times in Counter(given).items():
-            if times > max(1, words.copies(entry)) and not allow_reuse:
+            if times > max(1, words.copies(entry)) and not rules.allow_reuse:
                 notes.append(
                     f"warning: the grid gives {entry} {times} times, which is more often than it "
                     "is listed; --allow-reuse permits that"
                 )
-        values, base = document.letter_values, document.base_score
-        if inputs.letter_values is not None:
-            values, base = (
-                read_letter_values(inputs.letter_values, inputs.encoding, notes.append),
-                0,
-            )
         if len(grid.givens) > 3 and set("".join(grid.rows)) <= {"X", BLOCK}:
             notes.append(f"{name}: every cell is X; if that stands for no solution, give --clear")
         if lone := grid.lone_cells:
@@ -85,9 +88,8 @@ class Loader:
                 f"{name}: {len(lone)} open cell{'s are' if len(lone) > 1 else ' is'} in no site "
                 f"and will stay empty, the first at row {row + 1}, column {col + 1}"
             )
-        rules = values, base, inputs.max_shared_substring
-        puzzle = Puzzle(grid, words, allow_reuse, document.presentation, tuple(notes), *rules)
-        return Loaded(puzzle, format_name, word_source)
+        puzzle = Puzzle(grid, words, rules, document.presentation, tuple(notes))
+        return Loaded(puzzle, format_name, word_source, unlisted)
 
     def _own_list(self, own: Entries, name: str, inputs: Inputs, notes: list[str]) -> Words:
         require_small_alphabet(own.words)
@@ -97,8 +99,8 @@ class Loader:
         return self._last_own
 
     def _dictionary(self, inputs: Inputs) -> tuple[Words, LeftOut, list[str]]:
-        key = replace(inputs, format=None, clear=False, own_words=False, allow_reuse=False)
-        key = replace(key, letter_values=None, max_shared_substring=None)
+        unruled = {name: getattr(Inputs, name) for name in vars(Rules()) if hasattr(Inputs, name)}
+        key = replace(inputs, format=None, clear=False, own_words=False, **unruled)
         if key not in self._recent:
             sources = [builtin.locate_words(name) for name in inputs.words or ["english"]]
 
@@ -152,7 +154,7 @@ def _apply_flags(document: Document, inputs: Inputs) -> tuple[Grid, Entries | No
     if inputs.fold_accents:
         fold = SPELLING.get().folded
         for letter in {*grid.givens.values(), *"".join(grid.letter_sets.values())}:
-            if len(fold(letter)) > 1 and inputs.language and not inputs.clear:
+            if len(fold(letter)) > 1 and not inputs.clear:
                 raise InputError(
                     f"the grid's {letter} folds to {fold(letter)}, but a cell holds one letter"
                 )

@@ -66,7 +66,7 @@ class Checker:
         if (values := self.puzzle.letter_values) is not None:
             total = sum(values.get(mark, 0) for mark in "".join(fill) if mark not in "#.")
             total -= values.get("*", 0) * len(self.puzzle.grid.wild)
-        return total + self.puzzle.base_score
+        return total + self.puzzle.rules.base_score
 
     def _check_partial_sites(self, fill: Sequence[str]) -> None:
         wild = self.puzzle.grid.wild

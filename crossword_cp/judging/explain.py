@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 from crossword_cp.backends.base import built
 from crossword_cp.backends.native import Native
-from crossword_cp.model.problem import Problem, Slot
+from crossword_cp.model.problem import Problem
+from crossword_cp.model.rules import RULE_FEATURES, Rules
 from crossword_cp.model.run import OutOfTimeError, Request, Run
+from crossword_cp.model.slot import Slot
 from crossword_cp.plumbing.text import Note
 from crossword_cp.plumbing.wording import counted
 
@@ -55,6 +57,10 @@ class _Explainer:
         reason = reason or f"{counted(len(self.sites), 'site')} cannot be filled together"
         return Conflict(self.sites, minimal, reason)
 
+    def _limits(self) -> list[str]:
+        """The rules that rule fills out."""
+        return [r for r in self.problem.rules.stated() if r in RULE_FEATURES and r != "allow_reuse"]
+
     def pattern(self, site: Slot) -> str:
         return self.problem.grid.pattern(self._in_grid[site.direction, site.start])
 
@@ -85,7 +91,7 @@ class _Explainer:
                     break
         part = self.problem.restricted(self.sites)
         are_apart = all(len(through) == 1 for through in part.through.values())
-        are_alike = len(set(map(self.pattern, self.sites))) == 1 and not part.max_shared_substring
+        are_alike = len(set(map(self.pattern, self.sites))) == 1 and not self._limits()
         if self.is_refuted and (len(self.sites) == 1 or (are_apart and are_alike)):
             enough = self.supply(self.sites, self.fitting(self.sites[0])) == len(self.sites) - 1
             self.needed = set(self.sites) if enough else set()
@@ -138,10 +144,16 @@ class _Explainer:
                 kind = f"need a word that fits {' or '.join(shown)}"
                 kind = kind if len(fit) < len(table) else f"of {letters}"
                 return f"{len(sites)} sites {kind}, but {counted(supply, 'such word')}"
-        if limit := self.problem.max_shared_substring:
-            self.problem = replace(self.problem, max_shared_substring=None)
+        whole = self.problem
+        for rule in self._limits():
+            self.problem = replace(
+                whole, rules=replace(whole.rules, **{rule: getattr(Rules, rule)})
+            )
             if self._can_fill(sites):
-                return f"{len(sites)} sites cannot avoid sharing over {counted(limit, 'letter')}"
+                kept = set(map(type, self.problem.resources))
+                [demand] = {each.demand for each in whole.resources if type(each) not in kept}
+                return f"{counted(len(sites), 'site')} cannot {demand}"
+        self.problem = whole
         if len(sites) == 2 and (crossed := set(sites[0].cells) & set(sites[1].cells)):
             row, col = crossed.pop()
             return (

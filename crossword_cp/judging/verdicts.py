@@ -19,13 +19,16 @@ class Testimony:
 
     result: Result
     task: Task
-    witness: str  # the backend's identity
     expect: Expectation = None
     listed: Sequence[Fill] = ()  # the checked fills of the task `all`
 
     @property
     def fills(self) -> Sequence[Fill]:
         return self.listed or list(map(tuple, self.result.fills))
+
+    def is_independent_of(self, other: "Testimony") -> bool:
+        ours, theirs = ({each.result.backend, *each.result.origins} for each in (self, other))
+        return ours.isdisjoint(theirs)
 
     @property
     def claim(self) -> tuple[str, int] | None:
@@ -49,6 +52,7 @@ class Fault(NamedTuple):
 class Judgement:
     verdicts: list[Verdict] = field(default_factory=list)
     faults: list[Fault | None] = field(default_factory=list)
+    confirmed_by: list[list[str]] = field(default_factory=list)
     # A sentence for each disagreement or crash, with the positions of the runs that it is about.
     complaints: dict[str, list[int]] = field(default_factory=dict)
 
@@ -75,6 +79,7 @@ def judge(testimonies: Sequence[Testimony]) -> Judgement:
         verdict, fault = evidence.assess(testimony)
         judgement.verdicts.append(verdict)
         judgement.faults.append(fault)
+        judgement.confirmed_by.append(evidence.support(testimony) if verdict == "confirmed" else [])
         for each in filter(None, [fault, evidence.against_expectation(testimony)]):
             involved = judgement.complaints.setdefault(each.message, [])
             involved += [at for at in (position, each.against) if at is not None]
@@ -90,10 +95,11 @@ class _Evidence:
         proofs = ((at, each.claim) for at, each in enumerate(testimonies) if each.result.proved)
         self.proved = {claim[0]: (claim[1], at) for at, claim in proofs if claim}
         self.standing = [each for each in testimonies if not self._refutation(each)]
-        self.witnesses: dict[tuple[str, int], set[str]] = {}
+        self.witnesses: dict[tuple[str, int], dict[object, Testimony]] = {}  # without repeats
         for each in self.standing:
             if each.claim:
-                self.witnesses.setdefault(each.claim, set()).add(each.witness)
+                who = each.result.backend, *each.result.origins
+                self.witnesses.setdefault(each.claim, {})[who] = each
         self.counters = [each for each in self.standing if each.task in ("count", "all")]
         self.dispute = self._dispute()
 
@@ -128,6 +134,8 @@ class _Evidence:
 
     def _refutation(self, testimony: Testimony) -> Fault | None:
         result, claim, who = testimony.result, testimony.claim, testimony.result.backend
+        if result.proved is False:
+            return Fault("wrong", f"{who} may be right or not, but {result.message}")
         if result.status == "wrong":
             return Fault("wrong", f"{who} gave a wrong answer: {result.message}")
         if claim and testimony.task == "all":
@@ -168,21 +176,33 @@ class _Evidence:
         )
         return counts[0], Fault("count", f"the counts differ ({'; '.join(sides)})")
 
+    def support(self, testimony: Testimony) -> list[str]:
+        """What confirms it: the checker if it claims only a fill, or else whoever agrees."""
+        result, claim = testimony.result, testimony.claim
+        if not claim or (testimony.task == "first" and result.fills):
+            return ["the checker"] if result.status == "solved" else []
+        own = {"a proof": self._is_proved(claim), "expect": claim == self._expected(testimony)}
+        others = filter(testimony.is_independent_of, self.witnesses[claim].values())
+        names = sorted({each.result.backend for each in others})
+        return [*(name for name, holds in own.items() if holds), *names]
+
+    def _is_proved(self, claim: tuple[str, int]) -> bool:
+        return claim[0] in self.proved and self.proved[claim[0]][0] == claim[1]
+
     def assess(self, testimony: Testimony) -> tuple[Verdict, Fault | None]:
         result, claim = testimony.result, testimony.claim
         if fault := self._refutation(testimony):
             return "wrong", fault
         if result.status == "error":
             return "none", Fault("crash", f"{result.backend} crashed: {result.message}")
-        if claim and (result.proved or claim == self._expected(testimony)):
+        if claim and (self._is_proved(claim) or claim == self._expected(testimony)):
             return "confirmed", None
         is_counter = testimony.task in ("count", "all")
         if self.dispute and is_counter and (claim or result.count > self.dispute[0]):
             return "disputed", self.dispute[1]
-        if not claim or (testimony.task == "first" and result.fills):
-            # It claims only its fill, if it has one, and that passed the checker.
-            return "confirmed" if result.status == "solved" else "none", None
-        return "confirmed" if len(self.witnesses[claim]) > 1 else "unconfirmed", None
+        if self.support(testimony):
+            return "confirmed", None
+        return "unconfirmed" if claim else "none", None
 
 
 def _said(kind: str, value: int) -> str:

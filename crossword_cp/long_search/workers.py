@@ -1,112 +1,95 @@
 """Who searches the pieces: this process, or the workers of a Dask scheduler."""
 
-import pickle
 import threading
 import uuid
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
-from crossword_cp.backends.versions import solver_source_digest
 from crossword_cp.engine import solver
-from crossword_cp.engine.network import Network
-from crossword_cp.engine.tasks.portions import Piece, Portion, search_portion
-from crossword_cp.model.errors import InputError
+from crossword_cp.engine.search.pieces import Piece, Row, graft, to_rows
+from crossword_cp.engine.tasks.all_fills import Enumeration
+from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Problem
-from crossword_cp.model.run import Run
-from crossword_cp.plumbing.dask import connect, wait_for_any, worker_threads
+from crossword_cp.model.run import Request, Run
+from crossword_cp.plumbing.dask import Cluster
 
 LONG_SECONDS = 2.0  # a portion's time; then what is left of its pieces comes back, split further
 SHORT_SECONDS = 0.1  # while there are too few pieces to go round
 TASKS_PER_THREAD = 2
-MAX_LOSSES = 5
+MOST_PIECES = 64  # in one task, since each takes along all that it inherits
+MOST_FILLS = 50_000  # in one portion
+
+
+class Job(NamedTuple):
+    problem: Problem
+    request: Request
+    options: dict[str, str]
+    fill: Fill | None  # one that is known, to steer by
+    token: str
+
+    @staticmethod
+    def of(problem: Problem, run: Run, fill: Fill | None) -> "Job":
+        """Its portions end by themselves, so that no work is lost at the time limit."""
+        request = replace(run.request, time_limit=None)
+        return Job(problem, request, dict(run.options), fill, uuid.uuid4().hex)
+
+
+class Portion(NamedTuple):
+    fills: list[Fill]  # all of them for a list; for a count, at most one
+    nodes: int
+    failures: int
 
 
 class Here:
-    def __init__(self, problem: Problem, run: Run) -> None:
-        self.run, self.network = run, solver.network_of(problem, run)
+    def __init__(self, job: Job, left: list[Piece]) -> None:
+        run = Run(job.request, job.options)
+        network = solver.network_of(job.problem, run)
+        self.left, self.enumeration = left, Enumeration(network, run, left)
+        if fill := job.fill:
+            self.enumeration.follow(network.masks((r, c, fill[r][c]) for r, c in network.places))
 
-    def advance(
-        self, left: list[Piece], *, has_fill: bool
-    ) -> Iterator[tuple[list[Piece], Portion]]:
-        """Portions that have ended, each with the pieces that it was given."""
-        own = Run(replace(self.run.request, time_limit=None), self.run.options)
-        seconds = max(0.01, min(LONG_SECONDS, self.run.time_left()))
-        yield left, search_portion(self.network, own, left, seconds, has_fill=has_fill)
-
-    def close(self) -> None:
-        """Nothing is left running."""
+    def advance(self, seconds: float) -> Iterator[Portion]:
+        search, fills = self.enumeration, list[Fill]()
+        search.run.nodes = search.run.failures = 0
+        for batch in search.explore(max(0.01, seconds)):
+            fills += search.network.decode(batch) if len(batch) else []
+            if len(fills) > MOST_FILLS:
+                search.until = 0
+        yield Portion(fills, search.run.nodes, search.run.failures)
 
 
-class Cluster:
-    """A portion counts only when its result reaches the runner, so a lost one is done again."""
+class Elsewhere:
+    def __init__(self, job: Job, left: list[Piece], cluster: Cluster[list[Piece]]) -> None:
+        self.job = job._replace(request=replace(job.request, threads=1))
+        self.left, self.cluster = left, cluster
 
-    def __init__(self, problem: Problem, run: Run, address: str) -> None:
-        self.run, self.client = run, connect(address)
-        request = replace(run.request, time_limit=None, threads=1)
-        job = uuid.uuid4().hex, solver_source_digest(), problem, request, dict(run.options)
-        self.packed, self.job = pickle.dumps(job), None
-        self.running: dict[Any, list[Piece]] = {}
-        self.losses, self.had_workers = 0, True
-
-    def advance(
-        self, left: list[Piece], *, has_fill: bool
-    ) -> Iterator[tuple[list[Piece], Portion]]:
-        threads = worker_threads(self.client)
-        if self.had_workers and not threads:
-            self.run.note("waiting for a worker to join the scheduler")
-        self.had_workers, room = bool(threads), TASKS_PER_THREAD * max(1, threads)
-        # Dask then keeps a copy on each worker that has needed it.
-        self.job = self.job or self.client.submit(pickle.loads, self.packed, pure=False)
-        busy = {id(piece) for pieces in self.running.values() for piece in pieces}
-        waiting = sorted((p for p in left if id(p) not in busy), key=lambda piece: -piece.share)
+    def advance(self, seconds: float) -> Iterator[Portion]:
+        cluster = self.cluster
+        room = TASKS_PER_THREAD * cluster.threads()
+        busy = {piece for task in cluster.running.values() for piece in task.key}
+        waiting = [piece for piece in self.left if piece not in busy]
         # The last stretch is shared out finely, or one worker would be left with it.
-        is_plenty = len(waiting) > 4 * room and sum(piece.share for piece in left) < 1
-        for first in range(min(room - len(self.running), len(waiting))):
-            pieces, seconds = waiting[first::room], LONG_SECONDS if is_plenty else SHORT_SECONDS
-            task = self.client.submit(
-                _search, self.job, pickle.dumps(pieces), seconds, has_fill, pure=False
-            )
-            self.running[task] = pieces
-        wait_for_any(self.client, self.running)
-        for future in [future for future in self.running if future.done()]:
-            pieces = self.running.pop(future)
-            if future.status == "finished" and (portion := self._result(future)):
-                self.losses = 0
-                yield pieces, portion
-                continue
-            self.losses, self.job = self.losses + 1, None
-            if self.losses > MAX_LOSSES * room:
-                cause = future.exception() if future.status == "error" else "its tasks are lost"
-                raise InputError(f"the cluster cannot run the search: {cause}")
-
-    def _result(self, future: Any) -> Portion | None:
-        try:
-            portion: Portion = pickle.loads(future.result(timeout=30))
-        except (TimeoutError, CancelledError):  # its worker died just after finishing
-            return None
-        return portion
-
-    def close(self) -> None:
-        self.client.close()
+        seconds = min(seconds, LONG_SECONDS if len(waiting) > 4 * room else SHORT_SECONDS)
+        for first in range(min(room - len(cluster.running), len(waiting))):
+            pieces = waiting[-1 - first :: -room][:MOST_PIECES][::-1]
+            for piece in [piece for piece in pieces if piece.is_moot]:
+                piece.finish()
+                pieces.remove(piece)
+                self.left.remove(piece)
+            cluster.submit(pieces, _search, self.job, list(map(Piece.detached, pieces)), seconds)
+        for pieces, (rows, portion) in cluster.finished():
+            done = set(pieces)
+            self.left[:] = [piece for piece in self.left if piece not in done] + graft(rows, pieces)
+            yield portion
 
 
-_networks: dict[str, Network] = {}  # on a worker: the index of the latest search
-_lock = threading.Lock()
+_latest = threading.local()  # on each thread of a worker, the search of the latest job
 
 
-def _search(job: tuple[Any, ...], pieces: bytes, seconds: float, has_fill: bool) -> bytes:
-    token, version, problem, request, options = job
-    if version != solver_source_digest():
-        raise RuntimeError("a worker has another release of crossword-cp")
-    with _lock:
-        if token not in _networks:
-            solver.prepare(lambda _note: None)
-            _networks.clear()
-            _networks[token] = solver.network_of(problem, Run(request, options))
-        network = _networks[token]
-    run = Run(request, options)
-    return pickle.dumps(
-        search_portion(network, run, pickle.loads(pieces), seconds, has_fill=has_fill)
-    )
+def _search(job: Job, pieces: list[Piece], seconds: float) -> tuple[list[Row], Portion]:
+    if getattr(_latest, "token", None) != job.token:
+        _latest.here, _latest.token = Here(job, []), job.token
+    _latest.here.left[:] = pieces
+    [portion] = _latest.here.advance(seconds)
+    return to_rows(pieces, _latest.here.left), portion

@@ -20,4 +20,8 @@ class InputError(ValueError):
 
     def within(self, file: str) -> "InputError":
         """This error, naming `file` unless it already names one."""
-        return InputError(self.cause, self.file or file, self.line)
+        return type(self)(self.cause, self.file or file, self.line)
+
+
+class SurroundingsError(InputError):
+    """A disk, a checkpoint or a cluster has failed during a run. The solver is not at fault."""

@@ -1,32 +1,17 @@
 """What every solver is asked. The rules are interpreted here, once, and nothing is pruned."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from crossword_cp.model.grid import OPEN, Cell, Direction, Fill, Grid
+from crossword_cp.model.grid import OPEN, Cell, Fill, Grid
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.resources import Copies, Need, Resource, resources_of
+from crossword_cp.model.rules import Rules, WithRules
+from crossword_cp.model.slot import Slot
 from crossword_cp.model.words import Table, Words
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Slot:
-    """A site as solvers see it: its cells but for the wild ones, and what may stand on them."""
-
-    direction: Direction
-    start: Cell
-    cells: tuple[Cell, ...]
-    table: Table
-    is_whole: bool  # it has no wild cell, so its word is used up, scored and compared
-    given: str | None  # its word, if the puzzle gives all its letters
-
-    @property
-    def candidates(self) -> Sequence[str]:
-        return self.table.words
-
-    def read(self, rows: Sequence[str]) -> str:
-        return "".join([rows[row][col] for row, col in self.cells])
 
 
 class Crossing(NamedTuple):
@@ -36,15 +21,15 @@ class Crossing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class Problem(WithRules):
     grid: Grid
     words: Words
     sites: tuple[Slot, ...]
     cells: Mapping[Cell, str | None]  # the letters that each may take, or None for any
-    allow_reuse: bool
-    max_shared_substring: int | None
-    letter_values: Mapping[str, int] | None
+    rules: Rules
     base_score: int  # what every fill scores beside its sites
+    extra: tuple[Resource, ...] = ()  # beside those of the rules
+    is_part: bool = False  # it lacks some sites, which may be the ones that meet a need
 
     @staticmethod
     def of(puzzle: Puzzle) -> "Problem":
@@ -64,9 +49,9 @@ class Problem:
         known = {**grid.letter_sets, **grid.givens}
         letters = {cell: known.get(cell) for site in sites for cell in site.cells}
         lone = (letter for cell, letter in grid.givens.items() if cell not in letters)
-        base = puzzle.base_score + (sum(values.get(letter, 0) for letter in lone) if values else 0)
-        rules = puzzle.allow_reuse, puzzle.max_shared_substring, values, base
-        return Problem(grid, puzzle.words, tuple(sites), letters, *rules)
+        base = sum(values.get(letter, 0) for letter in lone) if values else 0
+        base += puzzle.rules.base_score
+        return Problem(grid, puzzle.words, tuple(sites), letters, puzzle.rules, base)
 
     def restricted(
         self, sites: Iterable[Slot] | None = None, letters: Mapping[Cell, Collection[str]] = {}
@@ -76,19 +61,15 @@ class Problem:
         cells = {cell: self.cells[cell] for site in kept for cell in site.cells}
         for cell, wanted in letters.items():
             cells[cell] = "".join(letter for letter in wanted if self.allows(cell, letter))
-        return replace(self, sites=kept, cells=cells)
+        is_part = self.is_part or len(kept) < len(self.sites)
+        return replace(self, sites=kept, cells=cells, is_part=is_part)
 
     @property
-    def rules(self) -> set[str]:
-        """Those in force that a backend has to support."""
-        in_force = {
-            "bars": self.grid.barred,
-            "reuse": self.allow_reuse,
-            "letter-sets": self.grid.letter_sets,
-            "wild-cells": self.grid.wild,
-            "shared-substrings": self.max_shared_substring,
-        }
-        return {rule for rule, applies in in_force.items() if applies}
+    def features(self) -> set[str]:
+        """What a backend has to support."""
+        grid = self.grid
+        marks = {"bars": grid.barred, "letter-sets": grid.letter_sets, "wild-cells": grid.wild}
+        return {name for name, is_there in marks.items() if is_there} | self.rules.features
 
     @cached_property
     def tables(self) -> dict[Table, list[Slot]]:
@@ -130,39 +111,40 @@ class Problem:
     def uses_up_words(self, site: Slot) -> bool:
         return site.is_whole and not self.allow_reuse
 
-    def uses(self, site: Slot, word: str) -> list[str]:
-        """What placing the word takes from the stock: a copy of itself, and its substrings."""
-        return [word] * self.uses_up_words(site) + self.substrings(site, word)
-
-    def stock(self, item: str) -> int:
-        return 1 if item.startswith(OPEN) else self.words.copies(item)
-
-    def substrings(self, site: Slot, word: str) -> list[str]:
-        """Those too long to share, each once, and behind a dot to tell them from words."""
-        runs = dict.fromkeys(OPEN + word[window] for window in self._windows(site))
-        if site.given is None:
-            return list(runs)
-        # Given words may share with each other, so the first of them takes it for all.
-        return [run for run in runs if self._first_given.get(run, site) is site]
+    @cached_property
+    def resources(self) -> list[Resource]:
+        return [*resources_of(self.rules, self.sites, self.words), *self.extra]
 
     @cached_property
-    def _first_given(self) -> dict[str, Slot]:
-        given = [(site, site.given) for site in reversed(self.sites) if site.given]
-        return {OPEN + word[at]: site for site, word in given for at in self._windows(site)}
+    def resources_at(self) -> dict[Slot, list[Resource]]:
+        found: dict[Slot, list[Resource]] = {site: [] for site in self.sites}
+        for resource in self.resources:
+            for site in resource.sites:
+                found[site].append(resource)
+        return found
 
-    def _windows(self, site: Slot) -> list[slice]:
-        if not (site.is_whole and self.max_shared_substring):
-            return []
-        size = self.max_shared_substring + 1
-        return [slice(at, at + size) for at in range(len(site.cells) - size + 1)]
+    @cached_property
+    def needs(self) -> dict[str, Need]:
+        """The items that a fill has to use."""
+        resources = () if self.is_part else self.resources
+        return {item: need for each in resources for item, need in each.needs.items()}
 
-    def stretches_that_differ(self) -> Iterator[tuple[tuple[Cell, ...], tuple[Cell, ...]]]:
-        """The rule on shared substrings again, for solvers that know only of cells."""
-        windows = [(site, site.cells[at]) for site in self.sites for at in self._windows(site)]
-        for number, (site, cells) in enumerate(windows):
-            for other, other_cells in windows[:number]:
-                if other is not site and not (site.given and other.given):
-                    yield other_cells, cells
+    @property
+    def has_too_many_needs(self) -> bool:
+        """Some sites would have to take more words than there are sites."""
+        wanted: Counter[frozenset[Slot]] = Counter()
+        for least, providers in self.needs.values():
+            wanted[frozenset(site for site, _ in providers)] += least
+        return any(words > len(sites) for sites, words in wanted.items())
+
+    def uses(self, site: Slot, word: str) -> list[str]:
+        """What placing the word takes from the stock."""
+        return [item for each in self.resources_at[site] for item in each.uses(site, word)]
+
+    def stock(self, item: str) -> int:
+        if not item.startswith(OPEN):
+            return self.words.copies(item)
+        return max(each.most(item) for each in self.resources if not isinstance(each, Copies))
 
     def scores(self, site: Slot) -> Sequence[int]:
         """What each candidate adds to the score. A crossed cell counts for its first site."""

@@ -1,7 +1,7 @@
 """A puzzle as its user states it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, Literal, NamedTuple
 
@@ -9,6 +9,7 @@ from crossword_cp.model.display import grid_html
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid, Site
 from crossword_cp.model.limits import MAX_ALPHABET, MAX_SCORE
+from crossword_cp.model.rules import Rules, WithRules
 from crossword_cp.model.words import Words
 
 TextForm = Literal["plain", "html", "windows-1252"]
@@ -42,22 +43,17 @@ class Presentation:
 
 
 @dataclass(frozen=True)
-class Puzzle:
+class Puzzle(WithRules):
     """A grid and the words to fill it with."""
 
     grid: Grid
     words: Words
-    allow_reuse: bool = False
+    rules: Rules = field(default_factory=Rules)
     presentation: Presentation = field(default_factory=Presentation)
     notes: tuple[str, ...] = ()  # what the loader guessed, merged, skipped or added
-    letter_values: Mapping[str, int] | None = None  # these score in place of the words
-    base_score: int = 0  # added to every fill's
-    max_shared_substring: int | None = None
 
-    def __post_init__(self) -> None:
-        limit = self.max_shared_substring
-        if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
-            raise InputError("the longest shared substring is a whole number, and at least 1")
+    def with_rules(self, **changes: Any) -> "Puzzle":
+        return replace(self, rules=replace(self.rules, **changes))
 
     @staticmethod
     def of(
@@ -68,6 +64,7 @@ class Puzzle:
         scores: Mapping[str, int] | None = None,
         letter_values: Mapping[str, int] | None = None,
         max_shared_substring: int | None = None,
+        **rules: Any,
     ) -> "Puzzle":
         """From rows of `#`, `.` and letters, and an own list. Strings are taken as they are."""
         if isinstance(words, Mapping):
@@ -75,9 +72,13 @@ class Puzzle:
         puzzle = Puzzle(
             Grid.of(_strings(rows, "rows")),
             Words.of(_strings(words, "words"), _points(scores, "scores")),
-            allow_reuse,
-            letter_values=_points(letter_values, "letter values"),
-            max_shared_substring=max_shared_substring,
+            Rules(
+                bool(allow_reuse),
+                _points(letter_values, "letter values"),
+                0,
+                max_shared_substring,
+                **rules,
+            ),
         )
         for word in (scores or {}).keys() - puzzle.words.scores.keys():
             raise InputError(f"{word!r:.40} has a score, but is not among the words")

@@ -44,9 +44,11 @@ class Result:
     message: str | None = None
     improvements: list[list[float]] | None = None
     proved: bool | None = None
+    # Two results that share one of these are a single witness.
+    origins: list[str] = field(default_factory=list, repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        items = ((entry.name, getattr(self, entry.name)) for entry in fields(self))
+        items = ((entry.name, getattr(self, entry.name)) for entry in fields(self) if entry.repr)
         return {
             key: value for key, value in items if value is not None or key not in _OPTIONAL_KEYS
         }

@@ -7,18 +7,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from crossword_cp.model.problem import Slot
 from crossword_cp.model.proof import Proof
+from crossword_cp.model.slot import Slot
 
 Task = Literal["first", "count", "all", "best"]
 
 
 class OutOfTimeError(Exception):
-    """The time limit has passed."""
+    """The time limit has passed. With a message, the solver gave up for a reason of its own."""
 
 
 class UnsupportedError(Exception):
     """The backend cannot express this puzzle or task."""
+
+
+class ProgramError(Exception):
+    """An external solver has failed. The message has what it said."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,12 @@ class Request:
     threads: int = 1
     proof: str | None = None  # the file to write one to
     max_steps: int | None = None  # the search is traced, for this many steps at most
+    checkpoint: str | None = None  # the folder in which a count or a list saves its progress
+    scheduler: str | None = None  # the address of a Dask scheduler, to share that search out
+
+    @property
+    def is_long(self) -> bool:
+        return bool(self.checkpoint or self.scheduler)
 
 
 Candidates = Mapping[Slot, Collection[str]]
@@ -59,6 +69,7 @@ class Run:
     bound: int | None = None  # no fill scores more
     share_done: float | None = None
     answered_by: str | None = None
+    origins: set[str] = field(default_factory=set)  # what the answer rests on
     build_seconds: float = 0.0  # the rest of the elapsed time is search
     cache: dict[Any, Any] = field(default_factory=dict)  # may outlive the run, to reuse an index
     _origin: float = field(default_factory=time.perf_counter)

@@ -1,43 +1,137 @@
-"""Talking to a Dask scheduler."""
+"""Running tasks on a Dask scheduler's workers, which share no file with us."""
 
 import contextlib
 import logging
-from collections.abc import Iterable
-from concurrent.futures import CancelledError
-from typing import Any
+import pickle
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, wait
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from crossword_cp.model.errors import InputError
+from crossword_cp.model.errors import InputError, SurroundingsError
+from crossword_cp.plumbing.text import Note
+from crossword_cp.plumbing.versions import solver_source_digest
+
+Key = TypeVar("Key")
+T = TypeVar("T")
 
 CONNECT_SECONDS = 10
+SILENT_SECONDS = 60  # a scheduler that takes longer to answer is gone
+PARTING_SECONDS = 2
 WAKE_SECONDS = 0.5
+POLL_SECONDS = 0.05
+MAX_LOSSES = 5  # of one task
+MOST_SHARED = 4
 
 
-def connect(address: str) -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("--scheduler needs Dask: install crossword-cp with [dask]") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        client: Any = distributed.Client
-        return client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+class _Task(NamedTuple):
+    key: Any
+    shared: object
+    call: bytes
+    losses: int = 0
 
 
-def worker_threads(client: Any) -> int:
-    try:
-        return sum(client.nthreads().values())
-    except Exception as error:  # what Dask raises depends on how far its reconnecting has got
-        raise InputError(
-            f"the scheduler is gone ({error!r:.80}); the same command resumes"
-        ) from None
+class Cluster(Generic[Key]):
+    """A task counts only when its result reaches us, so one that is lost is run again."""
+
+    def __init__(self, address: str, note: Note, tick: Callable[[], None] = lambda: None) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError("--scheduler needs Dask: install crossword-cp with [dask]") from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self.dask: Any = distributed
+        self.address, self.note, self.tick, self.had_workers = address, note, tick, True
+        self.running: dict[Any, _Task] = {}
+        self._shared: dict[int, tuple[object, Any]] = {}  # by identity, with its future
+        self.client = self._ask(
+            lambda: self.dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        """Leaving cancels our tasks."""
+        wait([_in_background(self.client.close)], PARTING_SECONDS)
+        self.client.status = "closed"  # or Dask would wait for a silent scheduler again, at exit
+
+    def _ask(self, question: Callable[[], T]) -> T:
+        """On another thread, since Dask would wait for ever on a scheduler that has stopped."""
+        answer, deadline = _in_background(question), time.monotonic() + SILENT_SECONDS
+        while not wait([answer], POLL_SECONDS).done and time.monotonic() < deadline:
+            self.tick()
+        try:
+            return answer.result(0)
+        except InputError:
+            raise
+        except Exception as error:  # what Dask raises depends on the address, and on its timing
+            cause = str(error) or "it does not answer"
+            raise SurroundingsError(
+                f"cannot reach a Dask scheduler at {self.address}: {cause:.200}"
+            ) from None
+
+    def threads(self) -> int:
+        """Of all the workers, and at least 1."""
+        threads = sum(self._ask(self.client.nthreads).values())
+        if self.had_workers and not threads:
+            self.note("waiting for a worker to join the scheduler")
+        self.had_workers = bool(threads)
+        return max(1, threads)
+
+    def submit(self, key: Key, function: Callable[..., Any], shared: object, *rest: object) -> None:
+        """Have `function(shared, *rest)` run. `shared` travels only once to each worker."""
+        self._submit(_Task(key, shared, pickle.dumps((function, rest))))
+
+    def _submit(self, task: _Task) -> None:
+        # Without `pure=False`, equal calls would share one result.
+        if id(task.shared) not in self._shared:
+            sent = self.client.submit(pickle.loads, pickle.dumps(task.shared), pure=False)
+            self._shared = dict([*self._shared.items()][1 - MOST_SHARED :])
+            self._shared[id(task.shared)] = task.shared, sent
+        arguments = solver_source_digest(), self._shared[id(task.shared)][1], task.call
+        self.running[self.client.submit(_run, *arguments, pure=False)] = task
+
+    def finished(self) -> list[tuple[Key, Any]]:
+        """The tasks that have ended, and their results. It waits a moment for one."""
+        return self._ask(self._finished)
+
+    def _finished(self) -> list[tuple[Key, Any]]:
+        with self.client.as_current(), contextlib.suppress(TimeoutError, CancelledError):
+            self.dask.wait(list(self.running), WAKE_SECONDS, "FIRST_COMPLETED")
+        results = []
+        for future in [future for future in self.running if future.done()]:
+            task = self.running.pop(future)
+            try:
+                results.append((task.key, pickle.loads(future.result(CONNECT_SECONDS))))
+            except InputError:
+                raise
+            except Exception as error:
+                if task.losses == MAX_LOSSES:
+                    cause = f"the cluster keeps losing a task: {type(error).__name__}: {error}"
+                    raise SurroundingsError(f"{cause}; each worker needs this release") from None
+                self._shared.clear()
+                self._submit(task._replace(losses=task.losses + 1))
+        return results
 
 
-def wait_for_any(client: Any, futures: Iterable[Any]) -> None:
-    """For a moment at most. Whoever takes a future's result hears if it was lost."""
-    import distributed
+def _in_background(function: Callable[[], T]) -> Future[T]:
+    """An executor's thread would keep the program from ending."""
+    future: Future[T] = Future()
 
-    wait: Any = distributed.wait
-    with client.as_current(), contextlib.suppress(TimeoutError, CancelledError):
-        wait(list(futures), WAKE_SECONDS, "FIRST_COMPLETED")
+    def call() -> None:
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return future
+
+
+def _run(release: str, shared: object, call: bytes) -> bytes:
+    if release != solver_source_digest():
+        raise SurroundingsError("a worker of the cluster has another release of crossword-cp")
+    function, rest = pickle.loads(call)
+    return pickle.dumps(function(shared, *rest))

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from crossword_cp.model.errors import InputError
+from crossword_cp.model.errors import InputError, SurroundingsError
 from crossword_cp.model.limits import MAX_FILE_BYTES
 
 STANDARD_INPUT = "-"
@@ -77,9 +77,20 @@ def _read_limited(stream: IO[bytes]) -> bytes:
 
 
 @contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Names the file in an error of the system's."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise SurroundingsError(f"cannot write it: {error.strerror}", str(path)) from None
+
+
+@contextlib.contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` once the block has ended without an error."""
-    try:
+    with writing(path):
         if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
             with path.open("wb") as file:
                 yield file
@@ -96,10 +107,6 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot write it: {error.strerror}", str(path)) from None
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

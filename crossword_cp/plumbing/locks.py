@@ -7,7 +7,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from crossword_cp.model.errors import InputError
-from crossword_cp.plumbing.files import make_folder
+from crossword_cp.plumbing.files import make_folder, writing
 
 
 class LockedFolder(ABC):
@@ -22,10 +22,11 @@ class LockedFolder(ABC):
     def __enter__(self) -> Self:
         make_folder(self.folder)
         self._lock = FileLock(self.folder / ".lock", timeout=0)
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise InputError("another runner is using this folder", str(self.folder)) from None
+        with writing(self.folder):
+            try:
+                self._lock.acquire()
+            except Timeout:
+                raise InputError("another runner is using this folder", str(self.folder)) from None
         try:
             self._resume()
         except BaseException:

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from crossword_cp.model.errors import InputError
 
@@ -30,6 +31,18 @@ _LATEX_MEANING = {
 _LATEX_LIGATURE = re.compile(r"([-,])(?=\1)")  # or `--seed` would be set with one long dash
 
 Value = str | int | float | None
+
+
+class Ordered(str):
+    """A cell's text, and the number by which its column is sorted."""
+
+    order: float | None = None
+
+    @staticmethod
+    def by(order: float | None, text: str) -> "Ordered":
+        cell = Ordered(text)
+        cell.order = order
+        return cell
 
 
 @dataclass
@@ -108,6 +121,13 @@ def three_digits(value: float) -> str:
         return f"{value:,.0f}"
     exponent = int(f"{value:.2e}".partition("e")[2])
     return f"{value:.{min(6, 2 - exponent)}f}" if value else "0"
+
+
+def bound_text(value: float, relation: str) -> str:
+    """`at least 1.25`, rounded so that it stays true."""
+    rounding = ROUND_FLOOR if relation == "at least" else ROUND_CEILING
+    rounded = Context(prec=3, rounding=rounding).create_decimal(f"{value:.9g}")
+    return f"{relation} {rounded.quantize(Decimal(1).scaleb(min(0, rounded.adjusted() - 2))):,f}"
 
 
 def verbatim(text: str, style: str) -> str:

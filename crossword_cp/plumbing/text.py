@@ -21,8 +21,10 @@ _BINARY = (
 def decode(data: bytes, encoding: str | None, note: Note, *, normalise: bool = True) -> str:
     import chardet
 
-    data = data.rstrip(_END_OF_FILE.encode())
-    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
+    sample = data.rstrip(_END_OF_FILE.encode())  # chardet takes that mark for binary data
+    found = chardet.detect(sample, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
     # One --encoding covers all the files of a command, of which some may well be Unicode.
     is_unicode = (found or "").lower().startswith(("ascii", "utf"))
     chosen = found if is_unicode or not encoding else encoding

@@ -1,5 +1,6 @@
 """One run in this process: build, search, check every fill, and say truthfully why it stopped."""
 
+import errno
 import math
 import traceback
 from collections.abc import Iterator, Sequence
@@ -10,16 +11,19 @@ from typing import Any
 from crossword_cp.backends.base import Backend, built
 from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.judging.check import Checker
-from crossword_cp.model.errors import InputError, WrongAnswerError
+from crossword_cp.model.errors import InputError, SurroundingsError, WrongAnswerError
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result, Status
-from crossword_cp.model.run import OutOfTimeError, Request, Run, UnsupportedError
+from crossword_cp.model.run import OutOfTimeError, ProgramError, Request, Run, UnsupportedError
 from crossword_cp.running.recorder import Recorder
 
 REPORT_EVERY = 0.1  # seconds
 WATCHED_FILLS = 100_000  # of a built-in backend, for coming twice; a list of any length must stream
+
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _ListenerError(Exception):
@@ -37,6 +41,9 @@ class Listener:
 
     def on_progress(self, so_far: Result, share_done: float | None) -> None:
         """What the result would be, were the run cut off now."""
+
+    def on_count(self, count: int) -> None:
+        """The fills so far, whenever that changes. A backend may hang before its next report."""
 
     def on_step(self, step: dict[str, Any]) -> None:
         """One step of a search that is traced."""
@@ -62,7 +69,17 @@ class _Execution(Run):
         self.recorder = None
         if request.max_steps is not None:
             self.recorder = Recorder(self.problem, request.max_steps, to.on_step)
-        super().__init__(request, kind.settle_options(spec.options), self.recorder)
+        options = kind.settle_options(spec.options)
+        super().__init__(request, options, self.recorder, origins=kind.origins(options))
+
+    @property
+    def unlisted(self) -> int:
+        return self._unlisted
+
+    @unlisted.setter
+    def unlisted(self, fills: int) -> None:
+        self._unlisted = fills
+        self.listener.on_count(self.listed + fills)
 
     def tick(self) -> None:
         elapsed = self.elapsed()
@@ -100,7 +117,7 @@ class _Execution(Run):
         try:
             for fill in fills:
                 received = self.elapsed()
-                self._accept(fill)
+                self._accept(fill, received - self.handling)
                 self.handling += self.elapsed() - received
                 if self.listed == wanted:
                     return False
@@ -114,7 +131,7 @@ class _Execution(Run):
             raise WrongAnswerError("it counts fills, but shows none")
         return True
 
-    def _accept(self, rows: Sequence[str]) -> None:
+    def _accept(self, rows: Sequence[str], seconds: float) -> None:
         is_late = self.time_left() < 0
         score, task = self.checker.score(rows), self.request.task
         fill = tuple(map(str, rows))
@@ -123,7 +140,7 @@ class _Execution(Run):
         if task != "best":
             if (key := "/".join(fill)) in self.seen:
                 raise WrongAnswerError(f"the fill {key} came twice")
-            if self.spec.kind != "built-in" or len(self.seen) < WATCHED_FILLS:
+            if not self.spec.is_built_in or len(self.seen) < WATCHED_FILLS:
                 self.seen.add(key)
         if task == "best" and self.bound is not None and score > self.bound:
             raise WrongAnswerError(f"its fill scores {score}, above its bound of {self.bound}")
@@ -131,9 +148,10 @@ class _Execution(Run):
             self.recorder.step("fill", rows=fill)
         is_news = self.score is None or (task == "best" and score > self.score)
         self.listed = 1 if task == "best" else self.listed + 1
+        self.listener.on_count(self.listed + self.unlisted)
         if is_news:
             self.kept, self.score = fill, score
-            self.improvements.append([round(self.elapsed() - self.handling, 6), score])
+            self.improvements.append([round(seconds, 6), score])
             if task != "first":
                 self._report()
         if task == "all" or (task == "best" and is_news):
@@ -153,6 +171,7 @@ class _Execution(Run):
             complete=complete,
             seconds={"build": build, "search": max(0.0, elapsed - build - self.handling)},
             message=message,
+            origins=sorted(self.origins),
         )
         if self.kind.counts_effort:
             result.stats = {"nodes": self.nodes, "failures": self.failures}
@@ -189,21 +208,23 @@ def _outcome(run: _Execution) -> Result:
     try:
         exhausted = run.search()
         result = run.result("solved" if run.listed else "unsolvable", complete=exhausted)
-    except OutOfTimeError:
-        result = cut_short(run.result("timeout"), "timeout", request)
+    except OutOfTimeError as error:
+        result = cut_short(run.result("timeout", message=str(error) or None), "timeout", request)
     except MemoryError:
         result = cut_short(run.result("memory"), "memory", request)
     except UnsupportedError as error:
         result = run.result("unsupported", message=str(error))
     except WrongAnswerError as error:
         result = run.result("wrong", message=str(error))
-    except InputError as error:
-        if spec.kind == "built-in" and run.kind.in_process:
-            raise  # a checkpoint or a scheduler, which is no fault of the solver's
-        result = run.result("error", message=_describe(error, spec))
+    except SurroundingsError:
+        raise
     except _ListenerError as failure:
         raise failure.args[0] from None
     except (Exception, SystemExit) as error:
+        if isinstance(error, InputError) and request.is_long:  # about its folder or its cluster
+            raise
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            raise SurroundingsError(f"cannot write: {error.strerror}", request.proof) from None
         result = run.result("error", message=_describe(error, spec))
     if run.recorder:
         run.recorder.flush()
@@ -220,7 +241,11 @@ def cut_short(so_far: Result, status: Status, request: Request) -> Result:
 
 
 def _describe(error: BaseException, spec: BackendSpec) -> str:
+    if isinstance(error, ProgramError):
+        return str(error)
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if Path(frame.filename).name == Path(spec.path).name]
-    where = f" ({Path((own or frames)[-1].filename).name}, line {(own or frames)[-1].lineno})"
-    return f"{type(error).__name__}: {error!s:.500}{'' if spec.kind == 'program' else where}"
+    own = [frame for frame in frames if Path(frame.filename).name == Path(spec.file).name]
+    last = (own or frames)[-1]
+    return (
+        f"{type(error).__name__}: {error!s:.500} ({Path(last.filename).name}, line {last.lineno})"
+    )

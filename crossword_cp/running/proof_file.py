@@ -10,13 +10,17 @@ from pathlib import Path
 
 from crossword_cp.model.proof import HEADER, Proof
 from crossword_cp.model.result import Result
-from crossword_cp.plumbing.files import replacing
+from crossword_cp.plumbing.files import replacing, writing
 
 
 @contextmanager
 def spooled_proof(path: Path) -> Iterator[tuple[Proof, Callable[[Result], None]]]:
     """A proof to write steps to, and a function that saves it with a result's claim."""
-    with tempfile.TemporaryFile() as spool, gzip.GzipFile("", "wb", 1, spool, 0) as packer:
+    with (
+        writing(path),
+        tempfile.TemporaryFile() as spool,
+        gzip.GzipFile("", "wb", 1, spool, 0) as packer,
+    ):
         tree = io.BufferedWriter(packer)
 
         def save(result: Result) -> None:

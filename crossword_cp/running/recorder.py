@@ -5,8 +5,9 @@ from itertools import islice
 from typing import Any
 
 from crossword_cp.model.grid import Fill
-from crossword_cp.model.problem import Problem, Slot
+from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Candidates, OutOfTimeError
+from crossword_cp.model.slot import Slot
 
 SHOWN_WORDS = 12  # of a site's candidates
 

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from crossword_cp.backends.external.definitions import PEERS
-from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.formats.inputs import FILE_FLAGS, SCRABBLE, Inputs
 from crossword_cp.model.run import Request
+from crossword_cp.plumbing import builtin
 
 
 def command_line(arguments: Iterable[str]) -> str:
@@ -38,7 +37,10 @@ def flag(name: str, value: object) -> list[str]:
 
 
 def absolute(name: str) -> str:
-    """A file's name that works from any folder. Built-in names stay as they are."""
+    """A file's name that works from any folder, and a built-in one's from any installation."""
+    for short, path in {**builtin.puzzles(), builtin.DICTIONARY_NAME: builtin.DICTIONARY}.items():
+        if name == str(path) and not Path(short).exists():
+            return short
     return str(Path(name).absolute()) if Path(name).is_file() else name
 
 
@@ -58,8 +60,3 @@ def request_arguments(request: Request) -> list[str]:
         *flag("memory_limit", request.memory_limit),
         *flag("threads", request.threads if request.threads > 1 else None),
     ]
-
-
-def backend_arguments(spec: BackendSpec, name: str = "backend") -> list[str]:
-    is_declared = spec.kind == "program" and spec.path != str(PEERS)
-    return [*flag(name, spec.portable_name), *flag("programs", is_declared and spec.path)]

@@ -4,9 +4,11 @@ import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from numbers import Integral, Real
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossword_cp.backends.spec import BackendSpec, load_backend
+from crossword_cp.backends.base import CONSULTED
+from crossword_cp.backends.spec import BackendSpec, BuiltIn
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_SEED
 from crossword_cp.model.problem import Problem
@@ -36,6 +38,13 @@ def check_request(request: Request) -> None:
         and request.max_fills < 1,
         f"the seed must be from 0 to {MAX_SEED}": not 0 <= request.seed <= MAX_SEED,
         "the number of threads must be from 1 to 256": not 1 <= request.threads <= 256,
+        'a proof is for "no fill", a count or a best score, and needs a folder that exists': bool(
+            request.proof and (request.task == "all" or not Path(request.proof).parent.is_dir())
+        ),
+        "--checkpoint and --scheduler need --count or --all, and no --proof or --memory-limit": (
+            request.is_long
+            and bool(request.task in ("first", "best") or request.proof or request.memory_limit)
+        ),
     }
     for problem, is_present in problems.items():
         if is_present:
@@ -46,10 +55,21 @@ def run_once(
     spec: BackendSpec, puzzle: Puzzle, request: Request, listener: Listener, workers: WorkerSource
 ) -> Result:
     check_request(request)
-    if spec.in_process and request.memory_limit is None:
-        return execute(spec, load_backend(spec, listener.on_note), puzzle, request, listener)
-    with workers(spec) as worker:
-        return worker.run(puzzle, request, listener)
+    if request.is_long:
+        from crossword_cp.long_search.backend import LongSearch
+
+        if not (spec.is_built_in and spec.target in ("auto", "native")):
+            raise InputError("only native can save or share its search")
+        spec = BuiltIn("native", "native", {}) if spec.target == "auto" else spec
+        spec.load(listener.on_note)
+        result = execute(spec, LongSearch, puzzle, request, listener)
+    elif spec.in_process and request.memory_limit is None:
+        result = execute(spec, spec.load(listener.on_note), puzzle, request, listener)
+    else:
+        with workers(spec) as worker:
+            result = worker.run(puzzle, request, listener)
+    CONSULTED.update(result.origins)
+    return result
 
 
 def add_explanation(result: Result, puzzle: Puzzle, request: Request, listener: Listener) -> None:

@@ -5,7 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 
 from crossword_cp.backends.spec import BackendSpec
@@ -21,7 +21,7 @@ from crossword_cp.validate.pieces import Pieces
 from crossword_cp.validate.reducer import Reducer
 from crossword_cp.validate.relations import RELATIONS
 from crossword_cp.validate.trial import Finding, Trial
-from crossword_cp.validate.witness import Witness, is_tiny, search_space
+from crossword_cp.validate.witness import Witness
 
 DEFAULT_SECONDS = 50
 DEFAULT_CASES = 5_000
@@ -29,7 +29,6 @@ DEFAULT_SHRINKING_SECONDS = 45
 # With --keep-going every solver gets the same cases, and many may have findings to shrink.
 GRADED_CASES, GRADED_SHRINKING_SECONDS, GRADED_LOAD_SECONDS = 300, 10, 15
 PIECE_SECONDS = 5.0
-WASTED_SHARE = 0.35  # of a default run, on cases that a solver cannot finish
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,7 @@ class Tally:
     features: Counter[str] = field(default_factory=Counter)  # of the cases that it passed
     failed_features: Counter[str] = field(default_factory=Counter)
     refusal: str | None = None  # why it could not be loaded
+    is_own_reference: bool = False
 
 
 @dataclass
@@ -105,13 +105,7 @@ class Campaign:
             for witness in list(self.subjects):
                 self._start(witness, stack)
             for witness in (self.reference, *self.subjects) if source else ():
-                seconds = witness.request.time_limit or PIECE_SECONDS
-                witness.request = replace(witness.request, time_limit=seconds)
-            for subject in filter(self._is_own_reference, self.subjects):
-                self.listener.on_note(
-                    f"{subject.spec.name} is its own reference, so it can fail but cannot pass; "
-                    "choose another with --against"
-                )
+                witness.seconds = witness.seconds or PIECE_SECONDS
             started, settings, outcome = time.monotonic(), self.settings, self.outcome
             cases = settings.cases or (GRADED_CASES if settings.keep_going else None)
             for number in count(1):
@@ -130,7 +124,7 @@ class Campaign:
 
     def _start(self, subject: Witness, stack: ExitStack) -> None:
         tally = self.outcome.tallies[subject.spec.name]
-        if self.settings.keep_going and subject.spec.kind == "file":
+        if self.settings.keep_going and subject.spec.file:
             subject.worker.load_seconds = GRADED_LOAD_SECONDS
         try:
             stack.enter_context(subject.worker).start(self.listener)
@@ -140,11 +134,6 @@ class Campaign:
             tally.refusal = str(error)
             self.subjects.remove(subject)
 
-    def _is_own_reference(self, subject: Witness) -> bool:
-        """`auto` is answered for by these two."""
-        pair = {subject.spec.identity, self.reference.spec.identity}
-        return len(pair) == 1 or pair in ({"auto", "forward"}, {"auto", "native"})
-
     def _try(self, trial: Trial, number: int | None) -> None:
         features = features_of(trial.puzzle)
         relations = list(RELATIONS)[: 1 if self.pieces else None]  # the others remake the words
@@ -153,7 +142,7 @@ class Campaign:
             relations = relations[turn : turn + 1]
         for subject in list(self.subjects):
             tally = self.outcome.tallies[subject.spec.name]
-            standing = "unchecked" if self._is_hopeless(subject, trial) else trial.examine(subject)
+            standing = trial.examine(subject)
             for relation in relations:
                 if standing == "passed" and avoids(trial.variant(relation), self.settings.skipped):
                     related = trial.relate(subject, relation)
@@ -166,7 +155,6 @@ class Campaign:
                 known = {(each.culprit.name, each.kind) for each in self.outcome.findings}
                 if (standing.culprit.name, standing.kind) not in known:
                     self._record(standing, subject, number)
-                subject.is_hurried |= is_own and standing.kind == "hang"
                 if self.settings.keep_going:
                     continue
                 if not is_own:
@@ -174,21 +162,17 @@ class Campaign:
                     break
                 self.subjects.remove(subject)
             else:
-                if standing == "passed" and self._is_own_reference(subject):
+                if standing == "passed" and trial.is_own_reference(subject):
                     standing = "unchecked"
+                    if not tally.is_own_reference:
+                        self.listener.on_note(
+                            f"{subject.spec.name} shares a solver or code with its own reference, "
+                            "so it can fail but cannot pass; choose another with --against"
+                        )
+                    tally.is_own_reference = True
                 tally.standings[standing] += 1
                 tally.features.update(features if standing == "passed" else ())
         self.outcome.with_fill += trial.has_fill
-
-    def _is_hopeless(self, subject: Witness, trial: Trial) -> bool:
-        """A slow solver's minute is better spent on cases that it can finish."""
-        return (
-            self.settings.time_limit is None
-            and not (self.settings.keep_going or self.pieces)
-            and subject.wasted_seconds > 2 + WASTED_SHARE * self.outcome.seconds
-            and search_space(trial.puzzle) >= subject.slow_from
-            and not is_tiny(trial.puzzle)
-        )
 
     def _record(self, finding: Finding, subject: Witness, number: int | None) -> None:
         findings = self.outcome.findings

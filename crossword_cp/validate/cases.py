@@ -8,9 +8,10 @@ from string import ascii_uppercase, digits
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, WILD, Cell, Grid
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.rules import Rules
 from crossword_cp.model.words import Words
 from crossword_cp.validate import shapes
-from crossword_cp.validate.features import avoids
+from crossword_cp.validate.features import FEATURES, avoids
 
 # Each survives upper-casing and NFC, so that a saved puzzle reloads as it was. Some pairs are equal
 # in their low byte or low 16 bits, or but for an accent.
@@ -19,6 +20,7 @@ MANY_LETTERS = (
     ascii_uppercase + digits + "".join(map(chr, [*range(0x410, 0x430), *range(0x4E00, 0x4F20)]))
 )
 DAMAGED_SHARE = 0.85  # some damaged puzzles keep a fill; this leaves about half without
+RULE_SHARE = 0.08  # of the cases, for each rule
 MAX_ATTEMPTS = 20_000
 
 
@@ -139,7 +141,7 @@ class _Maker:
             else {}
         )
         grid = shape.with_rows(shape.filled(given))
-        puzzle = Puzzle(grid, Words.of(words, scores), self.wants("reuse", 0.08))
+        puzzle = Puzzle(grid, Words.of(words, scores), Rules(self.wants("reuse", 0.08)))
         return self._with_rules(puzzle, planted, draft.letters)
 
     def _with_rules(self, puzzle: Puzzle, planted: dict[Cell, str], letters: str) -> Puzzle:
@@ -158,9 +160,10 @@ class _Maker:
             grid = replace(grid, rows=grid.filled(dict.fromkeys(wild, WILD)), wild=wild)
         if self.wants("letter-values", 0.06):
             values = {letter: chance.randint(-2, 9) for letter in letters[: chance.randint(2, 40)]}
-            puzzle = replace(puzzle, letter_values=values)
-        if self.wants("shared-substrings", 0.08):
-            puzzle = replace(puzzle, max_shared_substring=chance.choice([1, 1, 2, 2, 3]))
+            puzzle = puzzle.with_rules(letter_values=values)
+        for name, feature in FEATURES.items():
+            if feature.draw and self.wants(name, RULE_SHARE):
+                puzzle = puzzle.with_rules(**feature.draw(list(puzzle.words.scores), chance))
         return replace(puzzle, grid=grid)
 
     def _mutated(self, word: str, letters: str) -> str:

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from random import Random
 from string import ascii_uppercase
+from typing import Any
 
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell
@@ -20,6 +22,8 @@ LONG_SITE = 16
 class Feature:
     about: str
     is_in: Callable[[Puzzle], object]
+    # For a rule: how a case with these words gets it.
+    draw: Callable[[list[str], Random], dict[str, Any]] | None = None
 
 
 def alphabet(puzzle: Puzzle) -> set[str]:
@@ -96,7 +100,9 @@ FEATURES = {
         "letters have values, and the best fill is compared", lambda p: p.letter_values is not None
     ),
     "shared-substrings": Feature(
-        "words may share only short substrings", lambda p: p.max_shared_substring
+        "words may share only short substrings",
+        lambda p: p.max_shared_substring,
+        lambda _words, chance: {"max_shared_substring": chance.choice([1, 1, 2, 2, 3])},
     ),
 }
 

@@ -9,7 +9,7 @@ from crossword_cp.model.run import OutOfTimeError
 from crossword_cp.validate.cases import make_case
 from crossword_cp.validate.features import avoids
 from crossword_cp.validate.shrink import shrink
-from crossword_cp.validate.trial import Finding, Standing, Trial
+from crossword_cp.validate.trial import Finding, Trial
 from crossword_cp.validate.witness import Witness, is_tiny
 
 SHORTCUT_CASES = 600
@@ -42,33 +42,26 @@ class Reducer:
             self.finding = direct if isinstance(direct, Finding) else original
         start = self.finding
         # A fault that needs no earlier call must not come to need one as the puzzle shrinks.
-        afresh = (
-            start.kind == "hang" or self._again(start.puzzle, afresh=True, hurried=True) is not None
-        )
+        afresh = start.kind == "hang" or self._again(start.puzzle, afresh=True) is not None
         for is_careful in (False, True):
             self.finding = start
             smallest = self._shrink(afresh=afresh and is_careful)
             if not afresh:
                 self.finding.needs_history = True
                 return self.finding
-            if confirmed := self._again(smallest, afresh=True, hurried=False):
+            if confirmed := self._again(smallest, afresh=True):
                 return confirmed
         return start
 
     def _trial(self, puzzle: Puzzle, *, afresh: bool = False) -> Trial:
         return Trial(puzzle, self.finding.seed, self.reference, afresh)
 
-    def _again(self, puzzle: Puzzle, *, afresh: bool, hurried: bool) -> Finding | None:
+    def _again(self, puzzle: Puzzle, *, afresh: bool) -> Finding | None:
         finding, trial = self.finding, self._trial(puzzle, afresh=afresh)
-        self.subject.is_shrinking = self.reference.is_shrinking = hurried and finding.kind == "hang"
-        try:
-            outcome: Finding | Standing = (
-                trial.relate(self.subject, finding.relation, finding.task)
-                if finding.relation
-                else trial.compare(self.subject, finding.task)
-            )
-        finally:
-            self.subject.is_shrinking = self.reference.is_shrinking = False
+        if finding.relation:
+            outcome = trial.relate(self.subject, finding.relation, finding.task)
+        else:
+            outcome = trial.compare(self.subject, finding.task)
         if isinstance(outcome, Finding) and outcome.culprit is finding.culprit:
             return outcome if (outcome.kind == "hang") == (finding.kind == "hang") else None
         return None
@@ -82,7 +75,7 @@ class Reducer:
                 self.is_cut_short = True
                 raise OutOfTimeError
             is_allowed = avoids(puzzle, self.skipped)
-            found = self._again(puzzle, afresh=afresh, hurried=True) if is_allowed else None
+            found = self._again(puzzle, afresh=afresh) if is_allowed else None
             self.finding = found or self.finding
             return found is not None
 

@@ -1,11 +1,13 @@
 """Changes to a puzzle that change its fills in a known way, so that no reference is needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from random import Random
+from typing import Any
 
 from crossword_cp.model.grid import Fill, transposed
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.rules import Rules
 from crossword_cp.model.words import Words
 from crossword_cp.validate.features import alphabet
 
@@ -33,12 +35,18 @@ def renamed(puzzle: Puzzle, old: str, new: str) -> Puzzle:
     scores = {word.translate(table): score for word, score in words.scores.items()}
     rows = tuple(row.translate(table) for row in puzzle.grid.rows)
     sets = {cell: letters.translate(table) for cell, letters in puzzle.grid.letter_sets.items()}
-    values = puzzle.letter_values
-    return replace(
-        puzzle,
-        grid=replace(puzzle.grid, rows=rows, letter_sets=sets),
-        letter_values=values and {b: values.get(a, 0) for a, b in zip(old, new, strict=True)},
-        words=Words.of((word.translate(table) for word in words.listed), scores),
+
+    def respelled(rule: Any) -> Any:
+        if isinstance(rule, Mapping):
+            return {key.translate(table): value for key, value in rule.items() if key in old}
+        if isinstance(rule, tuple):
+            return tuple(map(respelled, rule))
+        return rule.translate(table) if isinstance(rule, str) else rule
+
+    return Puzzle(
+        replace(puzzle.grid, rows=rows, letter_sets=sets),
+        Words.of((word.translate(table) for word in words.listed), scores),
+        Rules(**{name: respelled(rule) for name, rule in puzzle.rules.stated().items()}),
     )
 
 

@@ -1,9 +1,11 @@
 """A failing puzzle as a file, with the command that shows the failure again."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.puzzles.p99 import write_p99
@@ -15,6 +17,19 @@ from crossword_cp.validate.campaign import Settings
 from crossword_cp.validate.trial import Finding
 
 
+def _as_flag(rule: Any, stem: Path, name: str) -> Any:
+    """A rule that is more than a number goes into a file."""
+    if isinstance(rule, int):
+        return rule
+    if isinstance(rule, Mapping):
+        lines = [f"{key};{value}" for key, value in rule.items()]
+    else:
+        lines = [entry if isinstance(entry, str) else " ".join(entry) for entry in rule]
+    path = stem.with_suffix(f".{name.rpartition('_')[2]}")
+    write_atomically(path, "".join(f"{line}\n" for line in lines))
+    return str(path)
+
+
 def save_finding(finding: Finding, folder: Path, settings: Settings) -> None:
     """Sets the finding's file and command. No earlier finding is overwritten."""
     make_folder(folder)
@@ -22,8 +37,8 @@ def save_finding(finding: Finding, folder: Path, settings: Settings) -> None:
     name = re.sub(r"\W+", "-", finding.culprit.target, flags=re.ASCII).strip("-")[:60] or "solver"
     stems = (folder / f"{name}-{finding.kind}-{number}" for number in count(1))
     stem = next(stem for stem in stems if not stem.with_suffix(".sh").exists())
-    grid, limit = puzzle.grid, puzzle.max_shared_substring
-    inputs = Inputs(allow_reuse=puzzle.allow_reuse, max_shared_substring=limit)
+    grid, stated = puzzle.grid, puzzle.rules.stated().items()
+    inputs = Inputs(**{k: _as_flag(rule, stem, k) for k, rule in stated if hasattr(Inputs, k)})
     if grid.barred or grid.wild or grid.letter_sets:  # a .dat file has none of these
         finding.file = stem.with_suffix(".ipuz" if grid.barred else ".grid")
         write_atomically(finding.file, render(finding.file, puzzle, grid.rows))
@@ -33,10 +48,6 @@ def save_finding(finding: Finding, folder: Path, settings: Settings) -> None:
     else:
         finding.file = stem.with_suffix(".dat")
         write_atomically(finding.file, write_p99(puzzle))
-    if puzzle.letter_values is not None:
-        lines = (f"{letter};{value}\n" for letter, value in puzzle.letter_values.items())
-        write_atomically(values := stem.with_suffix(".values"), "".join(lines))
-        inputs = replace(inputs, letter_values=str(values))
 
     if finding.needs_history:
         cases = ["--cases", str(finding.case), "--seed", str(settings.seed)]
@@ -47,8 +58,8 @@ def save_finding(finding: Finding, folder: Path, settings: Settings) -> None:
     finding.command = reproduce.command_line(
         [
             "validate",
-            *reproduce.backend_arguments(finding.subject),
-            *reproduce.backend_arguments(finding.reference, "against"),
+            *finding.subject.arguments(),
+            *finding.reference.arguments("--against"),
             *cases,
             *reproduce.flag("threads", settings.threads > 1 and settings.threads),
             *reproduce.flag("memory_limit", settings.memory_limit),

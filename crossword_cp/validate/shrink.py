@@ -7,6 +7,7 @@ from string import ascii_uppercase
 
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Fill, Grid
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.rules import Rules
 from crossword_cp.model.words import Words
 from crossword_cp.validate.features import alphabet
 from crossword_cp.validate.relations import renamed
@@ -28,7 +29,7 @@ def shrink(
             candidate.grid,
             candidate.words.listed,
             tuple(candidate.words.scores.values()),
-            (candidate.allow_reuse, candidate.max_shared_substring, not candidate.letter_values),
+            repr(candidate.rules),
         )
         if key in refuted or not (candidate.words.listed and candidate.grid.width):
             return False
@@ -49,14 +50,12 @@ def _with_words(puzzle: Puzzle, words: list[str]) -> Puzzle:
 
 
 def _plainer(puzzle: Puzzle, _fill: Fill | None) -> Iterator[Puzzle]:
-    if puzzle.allow_reuse:
-        yield replace(puzzle, allow_reuse=False)
+    for name, value in puzzle.rules.stated().items():
+        yield puzzle.with_rules(**{name: getattr(Rules, name)})
+        for at in range(min(len(value), LONG_LIST)) if isinstance(value, tuple) else ():
+            yield puzzle.with_rules(**{name: value[:at] + value[at + 1 :]})
     if (unscored := Words.of(puzzle.words.listed)) != puzzle.words:
         yield replace(puzzle, words=unscored)
-    if puzzle.letter_values is not None:
-        yield replace(puzzle, letter_values=None, base_score=0)
-    if puzzle.max_shared_substring:
-        yield replace(puzzle, max_shared_substring=None)
     if puzzle.grid.barred:
         yield replace(puzzle, grid=Grid(puzzle.grid.rows))
 

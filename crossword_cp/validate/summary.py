@@ -35,8 +35,10 @@ def describe_finding(finding: Finding) -> str:
         "",
         textwrap.fill(f"words: {' '.join(words)}", 100, subsequent_indent="    "),
         *([f"bars: {'; '.join(bars)}"] if bars else []),
-        *([f"letter values: {puzzle.letter_values}"] if puzzle.letter_values else []),
-        *([f"longest shared substring: {limit}"] if (limit := puzzle.max_shared_substring) else []),
+        *(
+            f"{name.replace('_', ' ')}: {rule!s:.500}"
+            for name, rule in puzzle.rules.stated().items()
+        ),
         *([f"features: {', '.join(features)}"] if features else []),
         *finding.statements,
     ]

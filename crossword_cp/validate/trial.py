@@ -62,6 +62,10 @@ class Trial:
             self._expected[task] = answer
         return self._expected[task]
 
+    def is_own_reference(self, subject: Witness) -> bool:
+        given = self._given[subject.spec.name].testimony
+        return not all(given.is_independent_of(e.testimony) for e in self._expected.values())
+
     def examine(self, subject: Witness) -> Finding | Standing:
         """Every task that takes another path through the solver."""
         outcome = self.compare(subject, "all")
@@ -70,8 +74,9 @@ class Trial:
         tasks: list[Task] = []
         if not subject.worker.one_search:
             tasks += ["first", "count"] if self.expected().result.complete else ["first"]
-        if any(FEATURES[name].is_in(self.puzzle) for name in ("scores", "letter-values")):
-            tasks += ["best"] * ("best" in subject.worker.supports)
+        is_scored = any(FEATURES[name].is_in(self.puzzle) for name in ("scores", "letter-values"))
+        if is_scored and "best" in subject.worker.supports:
+            tasks.append("best")
         for task in tasks:
             if outcome == "passed" and (further := self.compare(subject, task)) != "unsupported":
                 outcome = further
@@ -84,11 +89,12 @@ class Trial:
         self._given.setdefault(subject.spec.name, given)
         expected = self.expected(task)
         sides = [(subject.spec, given, expected), (self.reference.spec, expected, given)]
-        judgement = judge([answer.testimony(spec) for spec, answer, _ in sides])
+        judgement = judge([given.testimony, expected.testimony])
         # A count that is merely disputed is held against the solver: the reference lists its fills.
         ranked = sorted(range(2), key=lambda side: judgement.verdicts[side] == "disputed")
         for (culprit, own, other), fault in ((sides[at], judgement.faults[at]) for at in ranked):
-            if kind := fault.kind if fault else "hang" * (own.gave_up and is_tiny(self.puzzle)):
+            if fault or (own.gave_up and is_tiny(self.puzzle)):
+                kind = fault.kind if fault else "hang"
                 fill = (fault and fault.fill) or next(iter(other.fills + own.fills), None)
                 statements = [f"{spec.name} says: {answer}" for spec, answer, _ in sides]
                 summary = _summary(kind, own, other, fill)
@@ -132,7 +138,7 @@ class Trial:
         ]
         after.fills = list(map(restore, after.fills))
         after.result = replace(after.result, fills=list(map(list, after.fills[:1])))
-        judgement = judge([before.testimony(subject.spec), after.testimony(subject.spec)])
+        judgement = judge([before.testimony, after.testimony])
         if judgement.complaints or (after.gave_up and is_tiny(variant)):
             summary = f"its answer changes on {relation}"
             found = self._finding(

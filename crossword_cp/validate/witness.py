@@ -9,28 +9,26 @@ from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result, is_decided, total_seconds
 from crossword_cp.model.run import Request, Task
+from crossword_cp.plumbing.wording import counted
 from crossword_cp.running.execute import Listener
 from crossword_cp.running.isolation.worker import Worker
 from crossword_cp.validate.features import alphabet
 
 FEW_FILLS = 130
 MANY_FILLS = 1_200  # on one case in eight, since listing them takes most of a run's time
-USUAL_SECONDS = 2.0
-HURRIED_SECONDS = 0.25
+USUAL_SECONDS = 0.5  # beyond what the solver needs to start
 HANG_SECONDS = 8.0
 DEFAULT_MEMORY = 2 << 30
 TINY_PLACINGS = 3_000
 TINY_LETTERINGS = 20_000
 
 
-def search_space(puzzle: Puzzle) -> float:
-    """The logarithm of the number of ways to put any word on each site."""
-    return len(puzzle.sites) * math.log(max(2, len(puzzle.words.listed)))
+_WARM_UP = Puzzle.of(["...", "...", "..."], ["ABC", "DEF", "GHI", "ADG", "BEH", "CFI"])
 
 
 def is_tiny(puzzle: Puzzle) -> bool:
     """Whether trying every word on every site, or every letter in every cell, is done at once."""
-    if search_space(puzzle) > math.log(TINY_PLACINGS):
+    if len(puzzle.sites) * math.log(max(2, len(puzzle.words.listed))) > math.log(TINY_PLACINGS):
         return False
     cells = "".join(puzzle.grid.rows).count(".")
     letterings = cells * math.log(max(2, len(alphabet(puzzle))))
@@ -47,8 +45,9 @@ class Answer(Listener):
     def on_fill(self, fill: Fill, score: int) -> None:
         self.fills.append(fill)
 
-    def testimony(self, spec: BackendSpec) -> Testimony:
-        return Testimony(self.result, self.task, spec.identity, listed=self.fills)
+    @property
+    def testimony(self) -> Testimony:
+        return Testimony(self.result, self.task, listed=self.fills)
 
     @property
     def is_finished(self) -> bool:
@@ -74,46 +73,40 @@ class Answer(Listener):
             )
         if result.status == "unsolvable":
             return "no fill"
-        shown = ", ".join("/".join(fill) for fill in self.fills[:3]) + ", ..." * (
-            len(self.fills) > 3
-        )
+        shown = ", ".join("/".join(fill) for fill in self.fills[:3])
+        shown += ", ..." if self.fills[3:] else ""
         if self.task in ("first", "best"):
             return (
                 f"{'a fill' if self.task == 'first' else f'an optimum of {result.score}'}: {shown}"
             )
         at_least = "" if result.complete else "at least "
-        return f"{at_least}{result.count} fill{'s' * (result.count > 1)}: {shown}"
+        return f"{at_least}{counted(result.count, 'fill')}: {shown}"
 
 
 class Witness:
     def __init__(self, spec: BackendSpec, request: Request) -> None:
-        """`request` has the limits. With no time limit, one is chosen for each puzzle."""
+        """`request` has the limits. With no time limit, one is chosen when it starts."""
         self.spec, self.worker = spec, Worker(spec)
         self.request = replace(request, memory_limit=request.memory_limit or DEFAULT_MEMORY)
-        self.tiny_seconds = 0.0  # the longest that it has taken over a tiny case
-        self.wasted_seconds = 0.0
-        self.slow_from = math.inf  # the smallest search space in which it ran out of time
-        self.is_hurried = False  # it is known to hang, so no more long waits are spent on that
-        self.is_shrinking = False  # then a hang is taken on trust, and confirmed at the end
+        self.seconds = request.time_limit
+        self.has_hung = False  # then no more long waits are spent on showing that
 
     def ask(self, puzzle: Puzzle, task: Task, seed: int, *, afresh: bool = False) -> Answer:
         """With `afresh`, in a process that has seen no other puzzle."""
-        tiny = is_tiny(puzzle)
-        is_trusted = self.is_shrinking or self.is_hurried
-        is_slow = is_trusted or search_space(puzzle) >= self.slow_from
-        base = HURRIED_SECONDS if is_slow else USUAL_SECONDS
-        seconds = self.request.time_limit or base + 3 * self.tiny_seconds
-        answer = self._run(puzzle, task, seed, seconds, afresh)
-        if answer.gave_up and tiny and not is_trusted and seconds < HANG_SECONDS:
-            answer = self._run(puzzle, task, seed, HANG_SECONDS, afresh)
-        if answer.gave_up and not tiny:
-            self.wasted_seconds += seconds
-            self.slow_from = min(self.slow_from, search_space(puzzle))
-        elif tiny and not answer.gave_up:
-            self.tiny_seconds = max(0.9 * self.tiny_seconds, total_seconds(answer.result))
+        if self.seconds is None:
+            start = self._run(_WARM_UP, "first", 0, HANG_SECONDS, afresh=True)
+            starting = total_seconds(start.result) if start.is_finished else 0
+            self.seconds = USUAL_SECONDS + 3 * starting
+        answer = self._run(puzzle, task, seed, self.seconds, afresh=afresh)
+        may_retry = (afresh or not self.has_hung) and self.seconds < HANG_SECONDS
+        if answer.gave_up and is_tiny(puzzle) and may_retry:
+            answer = self._run(puzzle, task, seed, HANG_SECONDS, afresh=afresh)
+            self.has_hung |= answer.gave_up
         return answer
 
-    def _run(self, puzzle: Puzzle, task: Task, seed: int, seconds: float, afresh: bool) -> Answer:
+    def _run(
+        self, puzzle: Puzzle, task: Task, seed: int, seconds: float, *, afresh: bool
+    ) -> Answer:
         cap = None if task != "all" else FEW_FILLS if seed % 8 else MANY_FILLS
         request = replace(self.request, task=task, max_fills=cap, time_limit=seconds, seed=seed)
         answer = Answer(task, seconds)

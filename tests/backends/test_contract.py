@@ -11,19 +11,20 @@ from crossword_cp.model.problem import Problem
 from crossword_cp.model.words import Words
 from tests.support import BACKENDS, ROOT, brute_force, program, solved_cases, supports
 
-CASES = json.loads((ROOT / "tests" / "fills.json").read_text("utf-8"))
+CASES = json.loads((ROOT / "tests" / "stored" / "puzzles" / "fills.json").read_text("utf-8"))
+SLOW_TO_START = ("minizinc", "ace")  # they share their model with gecode
 RULES = ["letter-sets", "wild-cells", "shared-substrings", "repeated-words", "reuse", "bars"]
 
 
 @pytest.fixture(params=BACKENDS)
 def backend(request):
-    if needed := {"gecode": "fzn-gecode", "minizinc": "minizinc"}.get(request.param):
+    if needed := {"gecode": "fzn-gecode", "minizinc": "minizinc", "ace": "java"}.get(request.param):
         program(needed)
     return request.param
 
 
 def test_known_counts(backend):
-    for case in CASES:
+    for case in CASES[:: 4 if backend in SLOW_TO_START else 1]:
         result = solve(Puzzle.of(case["grid"], case["words"]), backend, task="count")
         status = "solved" if case["count"] else "unsolvable"
         assert (result.status, result.count, result.complete) == (status, case["count"], True), case
@@ -38,12 +39,12 @@ def test_p99_counts(backend, data):
 def test_agrees_with_brute_force_under_each_rule(backend):
     for rule in RULES:
         cases = solved_cases(rule, 10)
-        if backend == "minizinc":  # it is slow to start, and shares its model with gecode
+        if backend in SLOW_TO_START:
             cases = [next(c for c in cases if bool(c[1]) == has_fill) for has_fill in (True, False)]
         assert 0 < sum(bool(fills) for _, fills in cases) < len(cases)
         for puzzle, fills in cases:
             every, first = (solve(puzzle, backend, task=task) for task in ("all", "first"))
-            if supports(backend, *Problem.of(puzzle).rules):
+            if supports(backend, *Problem.of(puzzle).features):
                 assert (every.complete, sorted(map(tuple, every.fills))) == (True, sorted(fills))
                 assert first.status == ("solved" if fills else "unsolvable"), puzzle
             else:
@@ -55,9 +56,12 @@ def test_optimum_is_that_of_enumeration(backend):
         assert solve(load("p99-example"), backend, task="best").status == "unsupported"
         return
     chance = Random(1)
-    for puzzle, _ in solved_cases(None, 25) + solved_cases("letter-values", 20):
+    cases = solved_cases(None, 25) + solved_cases("letter-values", 20)
+    for puzzle, _ in cases[:: 4 if backend in SLOW_TO_START else 1]:
         scores = {word: chance.randint(-20, 90) for word in puzzle.words.scores}
-        puzzle = replace(puzzle, words=Words.of(puzzle.words.listed, scores), base_score=7)
+        puzzle = replace(puzzle, words=Words.of(puzzle.words.listed, scores)).with_rules(
+            base_score=7
+        )
         best = max(brute_force(puzzle).values(), default=None)
         result = solve(puzzle, backend, task="best")
         assert (result.score, result.bound, result.complete) == (best, best, True), puzzle

@@ -14,15 +14,12 @@ from crossword_cp.model.run import Request, Run
 from tests.support import cli, program, shell, wait_until
 
 
-@pytest.fixture(autouse=True)
-def _programs():
-    program("minizinc")
-
-
 @pytest.mark.parametrize(
     "backend", ["cpsat", "sat", "gecode", "constraint", "cpsat,encoding=table"]
 )
 def test_different_seeds_give_different_searches(backend):
+    if backend == "gecode":
+        program("fzn-gecode")
     puzzle = load("open-3x3", min_score=90 if "table" in backend else 65)
     fills = [solve(puzzle, backend, seed=seed).fills[0] for seed in (1, 2, 3, 4, 1)]
     assert fills[0] == fills[4]
@@ -73,10 +70,12 @@ def test_patches_improve_a_large_fill_and_the_whole_model_proves_it():
 
 
 def test_gecode_ends_on_a_puzzle_on_which_its_nogoods_would_not():
+    program("fzn-gecode")
     assert solve(Puzzle.of(["..", ".."], ["AA", "AC", "AB", "CC"]), "gecode", seed=24).complete
 
 
 def test_backends_gives_real_versions_and_says_how_to_install():
+    program("minizinc")
     listed = {
         each["name"]: each for each in json.loads(cli("backends", "--json").stdout)["backends"]
     }

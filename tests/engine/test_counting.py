@@ -1,16 +1,18 @@
 """Symmetry, regions and pieces against plain enumeration."""
 
+import json
 from dataclasses import replace
 from itertools import product
 from random import Random
 
+import msgspec
 import pytest
 
 from crossword_cp import Problem, Puzzle, load, solve
-from crossword_cp.engine.search import subtrees
+from crossword_cp.engine.search.explorer import Explorer
+from crossword_cp.engine.search.pieces import Piece, Row, graft, to_rows
 from crossword_cp.engine.solver import network_of
 from crossword_cp.engine.tasks import all_fills
-from crossword_cp.engine.tasks.portions import Piece, search_portion
 from crossword_cp.model.grid import Grid
 from crossword_cp.model.run import Request, Run
 from tests.support import ROOT
@@ -38,10 +40,8 @@ def dense_puzzles():
 @pytest.mark.parametrize("threads", [1, 3])
 def test_counts_are_those_of_a_plain_search(threads, monkeypatch):
     products = []
-    opened = subtrees.Explorer._open_product
-    monkeypatch.setattr(
-        subtrees.Explorer, "_open_product", lambda e: (products.append(1), opened(e))
-    )
+    opened = Explorer._open_product
+    monkeypatch.setattr(Explorer, "_open_product", lambda e: (products.append(1), opened(e)))
     for puzzle in dense_puzzles():
         count = solve(puzzle, "native", task="count", threads=threads).count
         assert count == solve(puzzle, PLAIN, task="count").count, puzzle
@@ -56,16 +56,22 @@ def test_what_is_left_at_any_pause_is_exactly_the_rest(task, monkeypatch):
         if expected > 20_000 and task == "all":
             continue
         network = network_of(Problem.of(puzzle), Run(Request(task)))
-        left, found, fills = [Piece([])], 0, []
+        root, fills = Piece().opened(), []
+        left = [root]
         with monkeypatch.context() as patch:
             patch.setattr(all_fills, "LONG_SLICE", 30_000 + expected)
             while left:
                 run = Run(Request(task))
                 run.elapsed = iter(range(10**9)).__next__  # a clock that allows a few slices
-                portion = search_portion(network, run, left, 9, has_fill=found > 0)
-                left, found, fills = portion.left, found + portion.found, fills + portion.fills
+                search = all_fills.Enumeration(network, run, left)
+                search.wants_fills = task == "all" or not root.fills
+                fills += [
+                    f for batch in search.explore(5) if len(batch) for f in network.decode(batch)
+                ]
+                stored, root = json.dumps(to_rows([root], left)), Piece().opened()
+                left = graft(msgspec.json.decode(stored, type=list[Row]), [root])
                 pauses += bool(left)
-        assert found == expected
+        assert root.fills == expected
         assert task == "count" or len(set(fills)) == len(fills) == expected
     assert pauses > 20
 
@@ -86,15 +92,18 @@ def test_symmetry_spares_nodes():
 
 @pytest.mark.parametrize("switch", ["restarts=off", "supply=off", "branching=fewest-words"])
 def test_a_switch_changes_the_search_and_not_the_answer(switch):
-    puzzle = load("hard-threes" if "supply" in switch else "american-21", min_score=45)
-    on, off = (solve(puzzle, name, time_limit=2) for name in ("native", f"native,{switch}"))
-    assert off.status in ("solved", "timeout")
+    """Without a fill, the search is the same whatever the clock says."""
+    puzzle = load("open-6x6", min_score=65)
+    if "supply" in switch:
+        puzzle = Puzzle.of(["..#" * 5], ["AB", "CD", "EF", "GH"])
+    on, off = (solve(puzzle, name) for name in ("native", f"native,{switch}"))
+    assert on.status == off.status == "unsolvable"
+    assert on.stats["nodes"] != off.stats["nodes"]
     assert solve(load("open-4x4", min_score=90), f"native,{switch}", task="count").count == 6
-    assert on.stats["nodes"] != off.stats["nodes"] or switch == "restarts=off"
 
 
 def test_shortages_need_no_search():
-    lattice = load(ROOT / "tests" / "shortage-lattice.txt", min_score=65)
+    lattice = load(ROOT / "tests" / "stored" / "puzzles" / "shortage-lattice.txt", min_score=65)
     for puzzle in (lattice, replace(lattice, grid=Grid.of(["J..", "#"] * 14))):
         result = solve(puzzle, "native")
         assert (result.status, result.stats["nodes"]) == ("unsolvable", 0)

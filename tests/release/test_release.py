@@ -8,17 +8,17 @@ import pytest
 
 import crossword_cp
 from tests.release import surface
-from tests.support import cli, records
+from tests.support import ROOT, cli, records
 
-HERE = Path(__file__).parent
-RELEASED = json.loads((HERE / "182cfcf.json").read_text())
+FIRST = ROOT / "tests" / "stored" / "182cfcf"
+RELEASED = json.loads((FIRST / "surface.json").read_text())
 
 
 def test_functions_take_what_they_took():
     now = surface.signatures()
     for name, before in RELEASED["signatures"].items():
         assert [each for each in now[name] if each in before] == before, name
-        added = [each for each in now[name] if each not in before]
+        added = [each for each in now[name] if each not in before and "VAR_KEYWORD" not in each]
         assert all("KEYWORD_ONLY" in each and "_empty" not in each for each in added), name
 
 
@@ -55,17 +55,17 @@ def test_any_character_of_puzzle_of_is_still_a_letter():
 
 
 def test_a_stored_folder_gives_the_figures_that_it_gave():
-    before = json.loads((HERE / "stored" / "report.json").read_text())
-    now = json.loads(cli("report", HERE / "stored" / "folder", "--json").stdout)
+    before = json.loads((FIRST / "report.json").read_text())
+    now = json.loads(cli("report", FIRST / "folder", "--json").stdout)
     assert (now["agree"], now["runs"], now["hosts"]) == (True, before["runs"], before["hosts"])
     for key in ("ranking", "instances"):
         for old, new in zip(before[key], now[key], strict=True):
             assert old == {name: new[name] for name in old}
-    assert cli("report", HERE / "stored" / "folder", "-o", "page.html").returncode == 0
+    assert cli("report", FIRST / "folder", "-o", "page.html").returncode == 0
 
 
 def test_a_stored_suite_names_and_reads_its_instances_as_it_did():
-    shutil.copytree(HERE / "stored", "stored")
+    shutil.copytree(FIRST, "stored")
     assert cli("bench", "stored/suite.toml", "--out", "o").returncode == 0
     old, new = (json.loads(Path(f, "manifest.json").read_text()) for f in ("stored/folder", "o"))
     for key in ("grid_hash", "words_hash", "task", "expect", "time_limit", "memory_limit"):

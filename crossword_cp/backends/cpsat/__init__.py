@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
 from importlib import import_module
 
-from crossword_cp.backends.base import BASICS, Backend, Options
+from crossword_cp.backends.base import Options
+from crossword_cp.backends.rivals.rival import ON, Attempt, Rival, Search
 from crossword_cp.model.errors import InputError
-from crossword_cp.model.grid import Fill
 from crossword_cp.plumbing.text import Note
 
 # With these, CP-SAT would call optimal or infeasible what is not, or list fills wrongly.
@@ -18,12 +17,19 @@ UNTRUE = re.compile(
 )
 
 
-class CpSat(Backend):
+LIMITS = ("max_time_in_seconds", "max_deterministic_time", "max_number_of_conflicts")
+
+
+class CpSat(Rival):
     """OR-Tools CP-SAT."""
 
-    supports = BASICS | {"best", "shared-substrings"}
     options = {"encoding": ("booleans", "table"), "setup": ("tuned", "plain")}
+    options |= {"stages": ON, "patches": ON}
     package = "ortools"
+
+    @classmethod
+    def origins(cls, options: Options) -> set[str]:
+        return {"cpsat,encoding=table" if options["encoding"] == "table" else "cpsat"}
 
     @classmethod
     def settle_options(cls, given: Options) -> Options:
@@ -47,17 +53,29 @@ class CpSat(Backend):
                 )
             except text_format.ParseError:
                 raise InputError(f"{value!r} is no value of CP-SAT's {key}") from None
-        own = {key: value for key, value in given.items() if key in cls.options}
-        return {**super().settle_options(own), **parameters}
+        options = dict(super().settle_options(given)) | parameters
+        is_limited = not parameters.keys().isdisjoint(LIMITS)
+        if is_limited and given.get("patches") == "on":
+            raise InputError("a limit would hold for each patch, and never end the search")
+        if is_limited or options["setup"] == "plain" or options["encoding"] == "table":
+            options |= {key: given.get(key, "off") for key in ("stages", "patches")}
+        return options
 
     @classmethod
     def prepare(cls, options: Options, note: Note) -> None:
-        import_module("crossword_cp.backends.cpsat.strategy")
+        for module in ("cpsat.booleans", "cpsat.textbook", "rivals.patches", "rivals.stages"):
+            import_module(f"crossword_cp.backends.{module}")
         from crossword_cp.backends.cpsat.search import require_valid
 
-        require_valid(options)
+        require_valid({key: value for key, value in options.items() if key not in cls.options})
 
-    def fills(self) -> Iterator[Fill]:
-        from crossword_cp.backends.cpsat.strategy import fills
+    def search(self, attempt: Attempt) -> Search:
+        from crossword_cp.backends.cpsat.booleans import BooleanModel
+        from crossword_cp.backends.cpsat.search import Model, search
+        from crossword_cp.backends.cpsat.textbook import TextbookModel
 
-        return fills(self.problem, self.run)
+        is_textbook = self.run.options["encoding"] == "table"
+        with self.run.building():
+            model: Model = (TextbookModel if is_textbook else BooleanModel)(attempt, self.run)
+        is_whole = attempt.problem is self.problem
+        return search(model, attempt, self.run, self.passed_on(), is_whole=is_whole)

@@ -13,10 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 from ortools.sat.python import cp_model, cp_model_helper
 
+from crossword_cp.backends.rivals.rival import Attempt
 from crossword_cp.backends.spelled import Spelled
 from crossword_cp.model.grid import Cell, Fill
-from crossword_cp.model.problem import Problem, Slot
+from crossword_cp.model.resources import Resource
 from crossword_cp.model.run import Run
+from crossword_cp.model.slot import Slot
 
 Numbers = NDArray[np.intp]
 SCARCE_WORDS_PER_SITE = 2
@@ -33,9 +35,8 @@ LEAN_WORKERS = "use_feasibility_jump: false use_feasibility_pump: false use_rins
 
 
 class BooleanModel:
-    def __init__(
-        self, problem: Problem, run: Run, *, is_scored: bool, at_least: int | None = None
-    ) -> None:
+    def __init__(self, attempt: Attempt, run: Run) -> None:
+        problem, is_scored = attempt.problem, attempt.task == "best"
         self.problem, self.tick, self.model = problem, run.tick, cp_model.CpModel()
         self.proto, self.chance = self.model.proto, np.random.default_rng(run.seed)
         known = run.cache.get(Spelled)
@@ -48,7 +49,7 @@ class BooleanModel:
         # CP-SAT's own branching is better on fill-ins, and far worse on a dictionary.
         is_fixed = len(problem.words.scores) > FILL_IN_WORDS_PER_SITE * len(problem.sites)
         self.parameters = f"{LEAN} {'search_branching: FIXED_SEARCH' if is_fixed else PLACING}"
-        if run.threads > 1 and run.task in ("first", "best"):
+        if run.threads > 1 and attempt.task in ("first", "best"):
             kinds = ["fixed"] * is_fixed + ["no_lp", "quick_restart_no_lp"]
             self.parameters += (
                 f" {LEAN_WORKERS} use_lns: {str(is_scored).lower()} subsolvers: {kinds}"
@@ -60,12 +61,13 @@ class BooleanModel:
         self.chosen: dict[Slot, Numbers] = {}
         for at in self.chance.permutation(len(problem.sites)):
             self._add_site(problem.sites[at])
-        self._limit_uses()
+        for resource in problem.resources:
+            self._limit_uses(resource)
         if is_scored:
             score = sum(map(self._site_score, problem.sites), problem.base_score)
             self.model.maximize(score)
-            if at_least is not None:
-                self.model.add(score >= at_least)
+            if attempt.at_least is not None:
+                self.model.add(score >= attempt.at_least)
 
     def _find_candidates(self, *, to_fixpoint: bool) -> None:
         """Each site's words, and each cell's letters with the words across times down for each."""
@@ -146,46 +148,39 @@ class BooleanModel:
         words = map(site.candidates.__getitem__, self.candidates[site].tolist())
         return zip(words, self.chosen[site].tolist(), strict=True)
 
-    def _limit_uses(self) -> None:
-        problem = self.problem
-        sharing: dict[int, list[Slot]] = defaultdict(list)
-        holders: dict[str, list[int]] = defaultdict(list)
-        for site in problem.sites:
-            if problem.uses_up_words(site):
-                sharing[site.table.length].append(site)
-            if problem.max_shared_substring:
-                for word, literal in self._words(site):
-                    for run in problem.substrings(site, word):
-                        holders[run].append(literal)
-        for literals in holders.values():
-            self._at_most(1, literals)
-        for sites in sharing.values():
+    def _limit_uses(self, resource: Resource) -> None:
+        places: dict[str, list[int]] = defaultdict(list)
+        for site in resource.sites:
             self.tick()
-            places: dict[str, list[int]] = defaultdict(list)
-            for site in sites if len(sites) > 1 else ():
-                for word, literal in self._words(site):
-                    places[word].append(literal)
-            if places and len(places) <= SCARCE_WORDS_PER_SITE * len(sites):
-                self._add_up_uses(places, len(sites))
-            else:
-                for word, literals in places.items():
-                    self._at_most(problem.stock(word), literals)
+            for word, literal in self._words(site):
+                for item in resource.uses(site, word):
+                    places[item].append(literal)
+        for item in resource.needs.keys() & self.problem.needs.keys():
+            self.model.add(self._sum(places[item]) >= resource.needs[item].least)
+        if resource.is_one_each and len(places) <= SCARCE_WORDS_PER_SITE * len(resource.sites):
+            self._add_up_uses(resource, places)
+        else:
+            for item, literals in places.items():
+                self._at_most(resource.most(item), literals)
+
+    def _sum(self, literals: list[int]) -> Any:
+        return sum(map(self.model.get_int_var_from_proto_index, literals))
 
     def _at_most(self, limit: int, literals: list[int]) -> None:
         if len(literals) > limit == 1:
             self.proto.constraints.add().at_most_one.literals.extend(literals)
         elif len(literals) > limit:
-            self.model.add(sum(map(self.model.get_int_var_from_proto_index, literals)) <= limit)
+            self.model.add(self._sum(literals) <= limit)
 
-    def _add_up_uses(self, places: dict[str, list[int]], sites: int) -> None:
-        """Where words are few, this refutes a shortage at once."""
-        used = [self.model.new_int_var(0, self.problem.stock(word), "") for word in places]
-        for (word, literals), times in zip(places.items(), used, strict=True):
-            if self.problem.stock(word) == 1:
+    def _add_up_uses(self, resource: Resource, places: dict[str, list[int]]) -> None:
+        """Where items are few, this refutes a shortage at once."""
+        used = [self.model.new_int_var(0, resource.most(item), "") for item in places]
+        for (item, literals), times in zip(places.items(), used, strict=True):
+            if resource.most(item) == 1:
                 self._exactly_one([~times.index, *literals])
             else:
-                self.model.add(sum(map(self.model.get_int_var_from_proto_index, literals)) == times)
-        self.model.add(sum(used) == sites)
+                self.model.add(self._sum(literals) == times)
+        self.model.add(sum(used) == len(resource.sites))
 
     def _site_score(self, site: Slot) -> Any:
         """An integer per site bounds the total far better than a sum over all words would."""

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from queue import Empty, Queue
@@ -11,13 +11,18 @@ from typing import Any, Protocol
 from ortools.sat.python import cp_model
 
 from crossword_cp.backends.base import Options
+from crossword_cp.backends.rivals.rival import Attempt, Search
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Fill
-from crossword_cp.model.run import Run
+from crossword_cp.model.run import Run, Task
 
 POLL_SECONDS = 0.02
 WAITING_FILLS = 64
-OWN_OPTIONS = ("encoding", "setup")
+# Several workers report some solutions twice, and the other searches never end.
+ENUMERATING = (
+    "enumerate_all_solutions: true num_workers: 1 num_search_workers: 0 interleave_search: false "
+    "use_probing_search: false"
+)
 
 
 class Model(Protocol):
@@ -30,7 +35,7 @@ class Model(Protocol):
 
 def _solver(usual: str, options: Options) -> cp_model.CpSolver:
     solver = cp_model.CpSolver()
-    chosen = [f"{key}: {value}" for key, value in options.items() if key not in OWN_OPTIONS]
+    chosen = [f"{key}: {value}" for key, value in options.items()]
     if "num_search_workers" in options:
         chosen.insert(0, "num_workers: 0")
     # Its signal handler would swallow Ctrl-C.
@@ -47,34 +52,33 @@ def require_valid(options: Options) -> None:
 
 
 class _Collector(cp_model.CpSolverSolutionCallback):
-    def __init__(self, model: Model, run: Run) -> None:
+    def __init__(self, model: Model, run: Run, task: Task) -> None:
         super().__init__()
-        self.model, self.run, self.shown_one = model, run, False
+        self.model, self.run, self.task, self.shown_one = model, run, task, False
         self.fills: Queue[Fill | None] = Queue(maxsize=WAITING_FILLS)
 
     def on_solution_callback(self) -> None:
-        if self.shown_one and self.run.task == "count":
+        if self.shown_one and self.task == "count":
             self.run.unlisted += 1
         else:
             self.shown_one = True
             self.fills.put(self.model.fill(self.response_proto.solution))
 
 
-def search(
-    model: Model, run: Run, limits: str = "", *, is_whole: bool = True
-) -> Generator[Fill, None, bool]:
-    """The fills that CP-SAT finds within the limits. Returns whether it finished."""
+def search(model: Model, attempt: Attempt, run: Run, options: Options, *, is_whole: bool) -> Search:
     if model.is_hopeless:
         return True
-    usual = f"random_seed: {run.seed} num_workers: {run.threads} {model.parameters} {limits}"
-    solver = _solver(usual, run.options)
-    if run.task in ("count", "all"):  # several workers report some solutions twice
-        solver.parameters.enumerate_all_solutions = True
-        solver.parameters.num_workers, solver.parameters.num_search_workers = 1, 0
-        solver.parameters.interleave_search = False
-    if run.task == "best" and is_whole:
+    usual = f"random_seed: {run.seed} num_workers: {run.threads} {model.parameters}"
+    if attempt.conflicts:
+        usual += f" max_number_of_conflicts: {attempt.conflicts}"
+    elif attempt.seconds:
+        usual += f" max_time_in_seconds: {attempt.seconds}"
+    solver = _solver(usual, options)
+    if attempt.task in ("count", "all"):
+        solver.parameters.merge_text_format(ENUMERATING)
+    if attempt.task == "best" and is_whole:
         solver.best_bound_callback = partial(_lower_bound, run)
-    collector = _Collector(model, run)
+    collector = _Collector(model, run, attempt.task)
 
     def solve() -> Any:
         try:

@@ -1,14 +1,16 @@
 """The textbook model, with CP-SAT's default parameters: a second, independent witness."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from random import Random
 
 from ortools.sat.python import cp_model
 
+from crossword_cp.backends.rivals.rival import Attempt
 from crossword_cp.model.grid import Fill
-from crossword_cp.model.problem import Problem
+from crossword_cp.model.resources import Resource
 from crossword_cp.model.run import Run
-from crossword_cp.model.words import Table
+from crossword_cp.model.slot import Slot
 
 
 class TextbookModel:
@@ -16,7 +18,8 @@ class TextbookModel:
 
     parameters = ""
 
-    def __init__(self, problem: Problem, run: Run, *, is_scored: bool) -> None:
+    def __init__(self, attempt: Attempt, run: Run) -> None:
+        problem, is_scored = attempt.problem, attempt.task == "best"
         self.problem, self.model = problem, cp_model.CpModel()
         self.is_hopeless = not all(map(problem.fitting, problem.sites))
         if self.is_hopeless:
@@ -26,7 +29,8 @@ class TextbookModel:
         chance.shuffle(self.alphabet)  # CP-SAT's own seed would change nothing
         code = {letter: number for number, letter in enumerate(self.alphabet)}
         self.cells = {cell: model.new_int_var(0, len(code) - 1, "") for cell in problem.cells}
-        indices, total = {}, []
+        self.indices: dict[Slot, cp_model.IntVar] = {}
+        indices, total = self.indices, []
         for site in problem.sites:
             run.tick()
             fitting, scores = set(problem.fitting(site)), problem.scores(site) if is_scored else ()
@@ -39,13 +43,9 @@ class TextbookModel:
             ]
             columns = [*map(self.cells.__getitem__, site.cells), indices[site], *total[-1:]]
             model.add_allowed_assignments(columns, rows)
-        for table, sites in problem.tables.items():
-            if problem.uses_up_words(sites[0]):
-                self._limit_uses(table, [indices[site] for site in sites])
-        for pair in problem.stretches_that_differ():
+        for resource in problem.resources:
             run.tick()
-            cells = (map(self.cells.__getitem__, stretch) for stretch in pair)
-            model.add_bool_or([~equal for equal in map(self._equal, *cells)])
+            self._limit_uses(resource)
         if is_scored:
             model.maximize(sum(total) + problem.base_score)
 
@@ -55,12 +55,27 @@ class TextbookModel:
         self.model.add(one != other).only_enforce_if(~equal)
         return equal
 
-    def _limit_uses(self, table: Table, indices: list[cp_model.IntVar]) -> None:
-        if not table.with_repeats:
-            self.model.add_all_different(indices)
-            return
-        for number, copies in enumerate(table.copies):
-            self.model.add(sum(self._equal(index, number) for index in indices) <= copies)
+    def _limit_uses(self, resource: Resource) -> None:
+        sites, stretches = resource.sites, resource.stretches()
+        if stretches is None:
+            places: dict[str, list[cp_model.IntVar]] = defaultdict(list)
+            for site in sites:
+                for number, word in enumerate(site.candidates):
+                    for item in resource.uses(site, word):
+                        places[item].append(self._equal(self.indices[site], number))
+            needs = {
+                item: need for item, need in resource.needs.items() if item in self.problem.needs
+            }
+            for item in [*places, *needs]:
+                least = needs[item].least if item in needs else 0
+                self.model.add(sum(places[item]) >= least)
+                self.model.add(sum(places[item]) <= resource.most(item))
+        elif resource.is_one_each and len({site.table for site in sites}) == 1:
+            self.model.add_all_different(map(self.indices.__getitem__, sites))
+        else:
+            for pair in stretches:
+                cells = (map(self.cells.__getitem__, stretch) for stretch in pair)
+                self.model.add_bool_or([~equal for equal in map(self._equal, *cells)])
 
     def fill(self, values: Sequence[int]) -> Fill:
         letters = {cell: self.alphabet[values[each.index]] for cell, each in self.cells.items()}

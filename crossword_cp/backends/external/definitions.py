@@ -3,18 +3,24 @@
 import os
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from crossword_cp.backends.registry import DEFAULT_BACKENDS
+from crossword_cp.backends.rivals.installed import spelled_flags
+from crossword_cp.model.run import ProgramError
 from crossword_cp.plumbing.builtin import benchmarks_folder
 from crossword_cp.plumbing.digest import digest
 from crossword_cp.plumbing.toml_table import Table, read_toml
 
 PEERS = benchmarks_folder() / "peers" / "programs.toml"
 MAX_HASHED_BYTES = 1 << 28
+OPTION_FORMATS = {"flatzinc": "--{key} {value}", "xcsp3": "-{key}={value}"}
+# What the program is, as far as we can tell from its file's name.
+KNOWN_SOLVERS = "cadical|kissat|glucose|minisat|lingeling|gecode|chuffed|choco|^ace\\b|cp-sat"
 
 
 class Definition(msgspec.Struct, frozen=True):
@@ -40,18 +46,48 @@ class Definition(msgspec.Struct, frozen=True):
     checks_given_entries: bool = True
     needs_words: bool = False
     wide_grids: bool = True
+    model: Literal["dimacs", "flatzinc", "xcsp3"] | None = None
+    predicates: dict[str, str] = {}
+    options: dict[str, str | int | float] = {}
+    option_format: str = ""
+    built_on: tuple[str, ...] = ()
 
-    def arguments(self, template: tuple[str, ...], **values: object) -> list[str] | None:
+    def command_line(
+        self, template: tuple[str, ...], given: Mapping[str, str], values: Mapping[str, object]
+    ) -> list[str]:
+        """An option fills the field of its name. If there is none, it becomes a flag."""
+        options = {key: str(value) for key, value in self.options.items()} | dict(given)
+        if (arguments := self.arguments(template, {**options, **values})) is None:
+            raise ProgramError(f"{template[0]} is not installed on this machine")
+        named = re.findall(r"\{(\w+)\}", " ".join(self.command + self.count_command))
+        pattern = self.option_format or OPTION_FORMATS.get(self.model or "", "--{key}={value}")
+        flags = spelled_flags({k: v for k, v in options.items() if k not in named}, pattern)
+        if "{options}" in template:
+            at = template.index("{options}")
+            return [*arguments[:at], *flags, *arguments[at + 1 :]]
+        is_before = self.model == "flatzinc" and template[-1] == "{model}"
+        return [*arguments[:-1], *flags, arguments[-1]] if is_before else arguments + flags
+
+    def origins(self) -> set[str]:
+        names = (Path(part).name.lower() for part in self.command)
+        known = {found[0] for name in names if (found := re.search(KNOWN_SOLVERS, name))}
+        known |= {"cpsat", "cpsat,encoding=table"} if "cp-sat" in known else set()
+        return {self.code_digest()[:12], *self.built_on, *known}
+
+    def arguments(
+        self, template: tuple[str, ...], values: Mapping[str, object] = {}
+    ) -> list[str] | None:
         """The command to run, or None if the program is not installed."""
-        folder = values["folder"] = str(Path(self.file).parent)
+        folder = str(Path(self.file).parent)
+        values = {**values, "folder": folder}
         name, *rest = (
             re.sub(r"\{(\w+)\}", lambda field: str(values.get(field[1], field[0])), argument)
             for argument in template
         )
         if os.sep in name or "/" in name:
             name = str(Path(folder, name))
-        for place in [*os.get_exec_path(), *self.search_path]:
-            found = shutil.which(name, path=Path(place).absolute())
+        for place in [*map(os.path.abspath, os.get_exec_path()), *self.search_path]:
+            found = shutil.which(name, path=Path(folder, place))
             # Read, not run: a namesake such as the screen reader would start whatever it is asked.
             if found and (not self.marker or re.search(self.marker.encode(), _content(found))):
                 return [str(Path(found).absolute()), *rest]
@@ -96,6 +132,13 @@ def _read(name: str, table: Table) -> Definition:
     definition = table.convert(Definition, file=str(Path(table.file).absolute()))
     if not definition.command:
         raise table.error("a program needs a command")
+    for key in ("command", "count_command") if definition.model else ():
+        if key in table.data and "{model}" not in " ".join(table.data[key]):
+            raise table.error(f"{key} needs {{model}}, for the file that the program reads", key)
+    if not definition.predicates.keys() <= {"table", "all_different"}:
+        raise table.error("predicates has the keys table and all_different", "predicates")
+    if definition.option_format and "{key}" not in definition.option_format:
+        raise table.error("option_format needs {key}, as in --{key}={value}", "option_format")
     for key, groups in {
         "marker": 0,
         "no_fill_pattern": 0,

@@ -1,5 +1,8 @@
 """A solver's process, read as it prints, under the run's clock."""
 
+import contextlib
+import math
+import os
 import subprocess
 import tempfile
 import threading
@@ -7,20 +10,29 @@ from collections.abc import Iterator
 from queue import Empty, Queue
 from typing import Self
 
-from crossword_cp.model.run import Run
+import psutil
+
+from crossword_cp.model.limits import MAX_FILE_BYTES
+from crossword_cp.model.run import ProgramError, Run
 
 READER_SECONDS = 1
 POLL_SECONDS = 0.02
 CHUNK_BYTES = 1 << 16
+EARLY_SECONDS = 0.05  # a solver that is told the limit may stop this much before it
 
 
 class Process:
-    def __init__(self, arguments: list[str], folder: str, run: Run) -> None:
+    def __init__(
+        self, arguments: list[str], folder: str, run: Run, seconds: float = math.inf
+    ) -> None:
+        """After `seconds` it is asked to end, so that it can still print what it has."""
+        self._deadline, self._was_asked = run.elapsed() + seconds, False
         self.run, self._errors = run, tempfile.TemporaryFile()  # noqa: SIM115
         self._chunks: Queue[bytes] = Queue(maxsize=256)
         self._process = subprocess.Popen(
             arguments,
             cwd=folder,
+            env={**os.environ, "TMPDIR": folder},  # so that what it leaves goes with the folder
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=self._errors,
@@ -34,7 +46,14 @@ class Process:
         return self
 
     def __exit__(self, *_error: object) -> None:
+        family: list[psutil.Process] = []
+        if self._process.poll() is None:  # listed first: without their parent they are hard to find
+            with contextlib.suppress(psutil.Error):
+                family = psutil.Process(self._process.pid).children(recursive=True)
         self._process.kill()
+        for member in family:
+            with contextlib.suppress(psutil.Error):
+                member.kill()
         self._process.wait()
         self._errors.close()
         while not self._chunks.empty():  # or the reader might wait for room for ever
@@ -52,6 +71,9 @@ class Process:
         """What it prints, until it ends."""
         while True:
             self.run.tick()
+            if self.run.elapsed() > self._deadline and not self._was_asked:
+                self._was_asked = True
+                self._process.terminate()
             try:
                 chunk = self._chunks.get(timeout=POLL_SECONDS)
             except Empty:
@@ -65,6 +87,22 @@ class Process:
             if not chunk:
                 return
             yield chunk
+
+    def lines(self) -> Iterator[str]:
+        rest = bytearray()
+        for chunk in self.output():
+            whole, line_end, part = chunk.rpartition(b"\n")
+            if line_end:
+                yield from map(str.strip, (rest + whole).decode(errors="replace").split("\n"))
+                rest.clear()
+            rest += part
+            if len(rest) > MAX_FILE_BYTES:
+                raise ProgramError("the program printed a line of more than 256 MB")
+        yield rest.decode(errors="replace").strip()
+
+    @property
+    def is_late(self) -> bool:
+        return self.run.elapsed() > self._deadline - EARLY_SECONDS
 
     def ending(self) -> tuple[int, str]:
         """The exit code, and the start and the end of what it wrote to stderr."""

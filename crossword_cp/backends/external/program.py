@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import ClassVar
 
 from crossword_cp.backends.base import Backend
+from crossword_cp.backends.external.declared_model import DeclaredModel
 from crossword_cp.backends.external.definitions import Definition
 from crossword_cp.backends.external.process import Process, abridged
 from crossword_cp.backends.external.program_io import GRID_WRITERS, OUTPUT_READERS, words_text
 from crossword_cp.model.errors import WrongAnswerError
 from crossword_cp.model.grid import OPEN, Fill
 from crossword_cp.model.limits import MAX_FILE_BYTES
-from crossword_cp.model.run import UnsupportedError
+from crossword_cp.model.run import ProgramError, UnsupportedError
 
 SECONDS_PER = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "us": 1e-6, "ns": 1e-9}
 # Python, Java and Node exit with 1 when they crash, which many programs also use for "no fill".
@@ -23,18 +24,23 @@ _STACK_TRACE = re.compile(
 )
 
 
-def program_backend(definition: Definition) -> type[Backend]:
-    supports = ["first", *["all", "count"] * bool(definition.count_command)]
-    supports += {"qxw": ["bars"], "orca": ["letter-sets", "wild-cells"]}.get(
-        definition.grid_format, []
-    )
-
-    return type("Program", (Program,), {"definition": definition, "supports": supports})
+def program_backend(name: str, definition: Definition) -> type[Backend]:
+    kind = DeclaredModel if definition.model else Program
+    own = {"definition": definition, "supports": kind.features(definition), "counts_effort": False}
+    return type(name, (kind,), own | {"built_on": {name, *definition.origins()}})
 
 
 class Program(Backend):
-    counts_effort = False
+    """One that reads a grid and a list of words."""
+
+    passes_options_on = True
     definition: ClassVar[Definition]
+
+    @staticmethod
+    def features(definition: Definition) -> set[str]:
+        marks = {"qxw": {"bars"}, "orca": {"letter-sets", "wild-cells"}}
+        tasks = {"first", "all", "count"} if definition.count_command else {"first"}
+        return tasks | marks.get(definition.grid_format, set())
 
     def build(self) -> None:
         problem, definition, grid = self.problem, self.definition, self.problem.grid
@@ -72,7 +78,7 @@ class Program(Backend):
         if _find(definition.no_fill_pattern, said):
             return
         if exit_code:
-            raise RuntimeError(f"the program exited with {exit_code}: {abridged(errors)}")
+            raise ProgramError(f"the program exited with {exit_code}: {abridged(errors)}")
         count = 0
         with run.off_the_clock():  # the program is done; the rest is our reading and checking
             for fill in OUTPUT_READERS[definition.output](output, self.problem):
@@ -80,10 +86,10 @@ class Program(Backend):
                 yield fill
         claimed = _find(definition.count_pattern, said)
         if not count and not (claimed and int(claimed[1]) == 0):
-            raise RuntimeError(f"the program printed no fill: {said[:200].strip()!r}")
+            raise ProgramError(f"the program printed no fill: {said[:200].strip()!r}")
         if definition.count_pattern:
             if claimed is None:
-                raise RuntimeError("the program did not say that its search was exhausted")
+                raise ProgramError("the program did not say that its search was exhausted")
             if int(claimed[1]) < count or (run.task == "all" and int(claimed[1]) > count):
                 raise WrongAnswerError(f"the program counted {claimed[1]} and printed {count}")
             run.unlisted = int(claimed[1]) - count
@@ -99,15 +105,13 @@ class Program(Backend):
                 words.write_text(words_text(self.words, self.problem, definition), "utf-8")
                 values = {"grid": grid, "words": words, "seed": run.seed, "threads": run.threads}
 
-                arguments = definition.arguments(template, **values)
-            if arguments is None:
-                raise RuntimeError(f"{template[0]} is not installed on this machine")
+                arguments = definition.command_line(template, run.options, values)
             output = bytearray()
             with Process(arguments, scratch, run) as process:
                 for chunk in process.output():
                     output += chunk
                     if len(output) > MAX_FILE_BYTES:
-                        raise RuntimeError("the program printed more than 256 MB")
+                        raise ProgramError("the program printed more than 256 MB")
                 with run.off_the_clock():
                     exit_code, errors = process.ending()
                     return exit_code, output.decode(errors="replace"), errors
@@ -125,4 +129,4 @@ def _longest_time(timing: re.Match[str]) -> float:
         return float(printed + rounding) * SECONDS_PER[timing.groupdict().get("unit") or "s"]
     except (KeyError, ValueError, TypeError, ArithmeticError):
         cause = f"seconds_pattern matches {timing[0]!r}, which is no time in"
-        raise RuntimeError(f"{cause} {', '.join(SECONDS_PER)}") from None
+        raise ProgramError(f"{cause} {', '.join(SECONDS_PER)}") from None

@@ -16,6 +16,13 @@ class PythonConstraint(Backend):
     package = "python-constraint2"
 
     @classmethod
+    def origins(cls, options: Options) -> set[str]:
+        """The model does most of the reasoning here, so each is a witness of its own."""
+        encoding = options["encoding"]
+        used = ["sites", "cells"] if encoding == "auto" else [encoding]
+        return {"constraint" if e == "fixpoint" else f"constraint,encoding={e}" for e in used}
+
+    @classmethod
     def prepare(cls, options: Options, note: Note) -> None:
         import_module("crossword_cp.backends.python_constraint.search")
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from crossword_cp.backends.word_sets import fitting_words
 from crossword_cp.model.grid import Fill
-from crossword_cp.model.problem import Problem, Slot
+from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Run
+from crossword_cp.model.slot import Slot
 
 Domains = dict[int, Any]
 Assignments = dict[int, str]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain, combinations
 from pathlib import PurePath
+from statistics import median
 from typing import Literal, NamedTuple
 
 from crossword_cp.benchmarking.records import InstanceEntry, Record
@@ -17,8 +18,10 @@ ALL_PAIRS_UP_TO = 6  # backends; with more, each is set only against the leader
 FEWEST_SIZES = 3
 MOST_SCALINGS = 8
 WORDS = "words in the list"
+_ANSWERS = {True: "a fill", False: "no fill", None: "undecided"}
 
 Points = list[tuple[float, float]]
+Scale = Literal["log", "linear", "count", "share"]
 
 
 @dataclass(frozen=True)
@@ -28,26 +31,31 @@ class Curves:
     lines: dict[str, Points]
     measure: str = "median seconds"
     levels: dict[str, float] = field(default_factory=dict)  # such as a limit, drawn across
+    x_scale: Scale = "log"
+    y_scale: Scale = "log"
+    has_steps: bool = False
 
 
 class Dot(NamedTuple):
-    """An instance in a scatter plot. A side that did not finish stands at the limit."""
+    """An instance in a scatter plot. A side that ran out of time stands at the time it spent."""
 
     across: float
     up: float
-    answer: Literal["a fill", "no fill", "undecided"]
+    answer: str
 
 
-def cactus(report: Report) -> dict[str, Points]:
+def cactus(report: Report) -> Curves:
     """For each backend, how many runs it finished within each time."""
     timings = report.timings
     runs = {name: timings.runs[name] for name in report.backends if not timings.flag(name)}
     if len(runs) > 1:
         runs[VIRTUAL_BEST] = timings.virtual_best()
-    return {
+    lines: dict[str, Points] = {
         name: list(enumerate(sorted(timings.seconds(r) for r in records if r.is_decided), 1))
         for name, records in runs.items()
     }
+    limits = time_limits(report.stored.records, report)
+    return Curves("", "runs finished", lines, "seconds allowed for each", limits, "count")
 
 
 def usual_pairs(report: Report) -> list[tuple[str, str]]:
@@ -56,19 +64,13 @@ def usual_pairs(report: Report) -> list[tuple[str, str]]:
 
 
 def scatter(report: Report, pair: tuple[str, str]) -> list[Dot]:
-    """Median times on each instance."""
+    """Median times. An instance is left out where a side was wrong, crashed or could not run."""
     dots = []
     for name, records in report.instances.items():
-        if all(sides := [report.runs_of(name, backend) for backend in pair]):
-            across, up = (report.median(runs) or report.timings.limit(runs[0]) for runs in sides)
-            has_fill = _has_fill(records)
-            dots.append(
-                Dot(
-                    across,
-                    up,
-                    "undecided" if has_fill is None else "a fill" if has_fill else "no fill",
-                )
-            )
+        sides = [report.runs_of(name, backend) for backend in pair]
+        if all(sides) and all(r.is_timed and r.verdict != "disputed" for r in chain(*sides)):
+            across, up = (median(map(report.timings.spent, runs)) for runs in sides)
+            dots.append(Dot(across, up, _ANSWERS[_has_fill(records)]))
     return dots
 
 
@@ -98,7 +100,8 @@ def scores_by_time(report: Report, name: str) -> Curves | None:
             levels |= {} if result.bound is None else {f"bound of {backend}": result.bound}
     if (known := report.manifest.instances[name].known_best) is not None:
         levels["published"] = known
-    return Curves(name, "seconds", lines, "score", levels) if lines else None
+    curves = Curves(name, "seconds", lines, "score", levels, y_scale="linear", has_steps=True)
+    return curves if lines else None
 
 
 def transitions(report: Report) -> list[Curves]:
@@ -111,7 +114,7 @@ def transitions(report: Report) -> list[Curves]:
     for sizes in (dict(sorted(each.items())) for each in grids.values()):
         if len(sizes) < FEWEST_SIZES or all(len(names) == 1 for names in sizes.values()):
             continue
-        title = next(iter(sizes.values()))[0].rpartition(" (")[0]
+        title = report.manifest.instances[next(iter(sizes.values()))[0]].title
         answers = {n: [_has_fill(report.instances[x]) for x in names] for n, names in sizes.items()}
         shares = {
             label: [(float(n), each.count(value) / len(each)) for n, each in answers.items()]
@@ -125,7 +128,7 @@ def transitions(report: Report) -> list[Curves]:
             for backend in report.backends
         }
         found += [
-            Curves(title, WORDS, shares, "share solvable"),
+            Curves(title, WORDS, shares, "share solvable", y_scale="share"),
             Curves(title, WORDS, effort, "median nodes"),
         ]
     return found
@@ -143,14 +146,14 @@ def scalings(report: Report) -> list[Curves]:
     def cells(instance: InstanceEntry) -> int:
         return sum(map(len, instance.grid))
 
-    def same_words(name: str, instance: InstanceEntry) -> tuple[str, str]:
+    def same_words(instance: InstanceEntry) -> tuple[str, str]:
         words = f"{instance.words:,} words of {PurePath(instance.words_from).name}"
         is_own = instance.has_own_list
         label = "Puzzles with their own lists" if is_own else words
         return label, label
 
-    def same_grid(name: str, instance: InstanceEntry) -> tuple[str, str]:
-        return instance.grid_hash, name.rpartition(" (")[0] or name
+    def same_grid(instance: InstanceEntry) -> tuple[str, str]:
+        return instance.grid_hash, instance.title
 
     found = _families(report, "cells in the grid", same_words, cells)
     found += _families(report, WORDS, same_grid, lambda instance: instance.words)
@@ -160,7 +163,7 @@ def scalings(report: Report) -> list[Curves]:
 def _families(
     report: Report,
     axis: str,
-    family_of: Callable[[str, InstanceEntry], tuple[str, str]],
+    family_of: Callable[[InstanceEntry], tuple[str, str]],
     size_of: Callable[[InstanceEntry], int],
 ) -> list[Curves]:
     families: dict[tuple[str, str], dict[int, list[Record]]] = defaultdict(
@@ -169,7 +172,7 @@ def _families(
     titles: dict[tuple[str, str], str] = {}
     for name, runs in report.instances.items():
         instance = report.manifest.instances[name]
-        key, label = family_of(name, instance)
+        key, label = family_of(instance)
         families[key, instance.task][size_of(instance)] += runs
         titles[key, instance.task] = f"{label}: {instance.task}"
 

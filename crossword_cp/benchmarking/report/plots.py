@@ -14,15 +14,17 @@ from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
 from crossword_cp.benchmarking.report import curves
-from crossword_cp.benchmarking.report.curves import Curves, Dot
+from crossword_cp.benchmarking.report.curves import Curves, Scale
 from crossword_cp.benchmarking.report.statistics import VIRTUAL_BEST
 from crossword_cp.benchmarking.report.summary import Report
 from crossword_cp.plumbing.files import make_folder, write_atomically
 from crossword_cp.plumbing.tables import printable
+from crossword_cp.plumbing.wording import counted
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f7f7f", "#5b2c83"]
@@ -31,7 +33,7 @@ DASHES = ["-", "--", "-."]
 ANSWERS = {"a fill": ("o", COLOURS[0], "none"), "no fill": ("s", "black", "black")}
 ANSWERS["undecided"] = "x", "#555555", "none"
 COLUMN_INCHES = 3.3
-LONGEST_LABEL = 24
+LABEL_WIDTH, LONGEST_PAIRED_LABEL = 40, 16  # in characters
 MOST_SCORE_PLOTS = 24  # on a page
 _STYLE: Any = {
     "svg.fonttype": "none",  # text stays text
@@ -83,28 +85,17 @@ def plots(
     report: Report, pairs: Sequence[tuple[str, str]], most_scores: int | None = None
 ) -> list[Plot]:
     plotter, limits = _Plotter(report.backends), curves.time_limits(report.stored.records, report)
-    cactus = Curves("", "runs finished", curves.cactus(report), "seconds allowed for each", limits)
     scores = filter(None, (curves.scores_by_time(report, name) for name in report.instances))
     with _styled():
         return [
-            Plot("cactus", "", plotter.lines(cactus, x="linear")),
-            *(
-                Plot("scatter", "-".join(p), plotter.scatter(p, curves.scatter(report, p), limits))
-                for p in pairs
-            ),
+            Plot("cactus", "", plotter.lines(curves.cactus(report))),
+            *(Plot("scatter", "-".join(p), _scatter(report, p, limits)) for p in pairs),
             *(Plot("scaling", c.title, plotter.lines(c)) for c in curves.scalings(report)),
             *(
-                Plot(
-                    "transition",
-                    f"{c.title} {c.measure}",
-                    plotter.lines(c, y="linear" if "share" in c.measure else "log"),
-                )
+                Plot("transition", f"{c.title} {c.measure}", plotter.lines(c))
                 for c in curves.transitions(report)
             ),
-            *(
-                Plot("score", c.title, plotter.lines(c, y="linear", drawstyle="steps-post"))
-                for c in islice(scores, most_scores)
-            ),
+            *(Plot("score", c.title, plotter.lines(c)) for c in islice(scores, most_scores)),
         ]
 
 
@@ -114,7 +105,8 @@ def save_plots(figures: list[Plot], folder: Path) -> None:
     for plot in figures:
         stem = re.sub(r"\W+", "-", f"{plot.kind}-{plot.name}", flags=re.ASCII).strip("-")[:120]
         taken[stem.lower()] += 1
-        stem += f"-{taken[stem.lower()]}" * (taken[stem.lower()] > 1)
+        if taken[stem.lower()] > 1:
+            stem += f"-{taken[stem.lower()]}"
         for extension in ("pdf", "svg"):
             write_atomically(folder / f"{stem}.{extension}", plot.saved(extension))
 
@@ -130,67 +122,91 @@ class _Plotter:
         kinds = {"color": COLOURS, "marker": MARKERS, "linestyle": DASHES}
         return {key: values[at % len(values)] for key, values in kinds.items()}
 
-    def lines(self, data: Curves, x: str = "log", y: str = "log", **style: Any) -> Figure:
-        axes = _axes(2.3 + 0.15 * ((len(data.lines) + len(data.levels) + 1) // 2))
-        handles = []
-        for at, (name, points) in enumerate(data.lines.items()):
-            xs, ys = [p[0] for p in points], [p[1] for p in points]
+    def lines(self, data: Curves) -> Figure:
+        axes, handles = _axes(2.3), []
+        points = [point for line in data.lines.values() for point in line]
+        _scale(axes.xaxis, data.x_scale, [x for x, _ in points])
+        _scale(axes.yaxis, data.y_scale, [*(y for _, y in points), *data.levels.values()])
+        for at, (name, line) in enumerate(data.lines.items()):
             handles += axes.plot(
-                xs, ys, markevery=len(xs) // 25 + 1, **self._style(name, at), **style
+                [x for x, _ in line],
+                [y for _, y in line],
+                markevery=len(line) // 25 + 1,
+                drawstyle="steps-post" if data.has_steps else "default",
+                **self._style(name, at),
             )
         for at, level in enumerate(data.levels.values()):
             dashes = (0, (2 + 3 * at, 2, *[1, 2] * at))
             handles.append(axes.axhline(level, color="#555555", linewidth=0.8, linestyle=dashes))
-        if any(p[1] > 0 for points in data.lines.values() for p in points) or data.levels:
-            axes.set(xscale=x, yscale=y)
-        axes.set(xlabel=data.axis, ylabel=data.measure, title=_label(data.title, 50))
-        if x == "linear":
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        _finish(axes, handles, [*data.lines, *data.levels])
-        return _figure(axes)
+        if not any(math.isfinite(y) for _, y in points):
+            axes.text(0.5, 0.25, "nothing to show", ha="center", transform=axes.transAxes)
+        axes.set(xlabel=data.axis, ylabel=data.measure, title=_label(data.title))
+        return _with_legend(axes, handles, [*data.lines, *data.levels])
 
-    def scatter(self, names: tuple[str, str], dots: list[Dot], limits: dict[str, float]) -> Figure:
-        times = [*(time for dot in dots for time in dot[:2]), *limits.values()] or [1.0]
-        low, high, axes = min(times) / 2, max(times) * 2, _axes(3.5)
-        axes.set(xscale="log", yscale="log", xlim=(low, high), ylim=(low, high))
-        axes.plot([low, high], [low, high], color="#999999", linewidth=0.8)
-        shown = {}
-        for answer, (marker, colour, face) in ANSWERS.items():
-            if points := [dot[:2] for dot in dots if dot.answer == answer]:
-                [shown[answer]] = axes.plot(
-                    *zip(*points, strict=True), marker, color=colour, markerfacecolor=face
-                )
-        for label, limit in limits.items():
-            corner = [low, limit, limit], [limit, limit, low]
-            [shown[label]] = axes.plot(*corner, "--", color="#555555", linewidth=0.8)
-        axes.set(xlabel=f"{_label(names[0])}, s", ylabel=f"{_label(names[1])}, s")
-        _finish(axes, list(shown.values()), list(shown))
-        return _figure(axes)
+
+def _scatter(report: Report, pair: tuple[str, str], limits: dict[str, float]) -> Figure:
+    axes, dots, shown = _axes(3.2), curves.scatter(report, pair), {}
+    for axis in (axes.xaxis, axes.yaxis):
+        _scale(axis, "log", [*(time for dot in dots for time in dot[:2]), *limits.values()])
+    low, high = axes.get_xlim()
+    axes.plot([low, high], [low, high], color="#999999", linewidth=0.8)
+    for answer, (marker, colour, face) in ANSWERS.items():
+        if points := [dot[:2] for dot in dots if dot.answer == answer]:
+            [shown[answer]] = axes.plot(
+                *zip(*points, strict=True), marker, color=colour, markerfacecolor=face
+            )
+    for label, limit in limits.items():
+        corner = [low, limit, limit], [limit, limit, low]
+        [shown[label]] = axes.plot(*corner, "--", color="#555555", linewidth=0.8)
+    if left_out := len(report.instances) - len(dots):
+        axes.set(title=f"{counted(left_out, 'instance')} left out: wrong, failed or not run")
+    axes.set(xlabel=_label(f"{pair[0]}, s"), ylabel=_label(f"{pair[1]}, s"))
+    return _with_legend(axes, list(shown.values()), list(shown))
 
 
 def _axes(height: float) -> Axes:
     return Figure((COLUMN_INCHES, height), layout="constrained").add_subplot()
 
 
-def _figure(axes: Axes) -> Figure:
-    assert isinstance(axes.figure, Figure)
-    return axes.figure
+def _scale(axis: Axis, scale: Scale, values: list[float]) -> None:
+    """The range is set here, since Matplotlib's own goes wrong where there is little to draw."""
+    known = [n for n in values if math.isfinite(n) and (n > 0 or scale != "log")] or [1]
+    low, high, name = min(known), max(known), "x" if axis is axis.axes.xaxis else "y"
+    margin = (high - low) / 20 or 1
+    limits = {
+        "log": (low / 1.6, high * 1.6),
+        "linear": (low - margin, high + margin),
+        "count": (0, high + max(0.3, margin / 2)),
+        "share": (-0.03, 1.03),
+    }
+    axis.axes.set(**{f"{name}scale": "log" if scale == "log" else "linear"})
+    axis.axes.set(**{f"{name}lim": limits[scale]})
+    if scale == "log":
+        steps = (1, 2, 5) if high / low < 60 else (1,)
+        axis.set_major_locator(LogLocator(subs=steps, numticks=8))
+        axis.set_major_formatter(FuncFormatter(lambda value, _position: f"{value:g}"))
+        axis.minorticks_off()
+    elif scale != "share":
+        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
 
 
-def _finish(axes: Axes, handles: list[Any], labels: list[str]) -> None:
-    for axis in (axes.xaxis, axes.yaxis):
-        if axis.get_scale() == "log":
-            low, high = axis.get_view_interval()
-            axis.set_major_locator(
-                LogLocator(subs=(1, 2, 5) if math.log10(high / low) < 2.2 else (1,), numticks=20)
-            )
-            axis.set_major_formatter(FuncFormatter(lambda value, _position: f"{value:g}"))
-            axis.minorticks_off()
+def _with_legend(axes: Axes, handles: list[Any], names: list[str]) -> Figure:
+    """The figure grows by the legend's height."""
+    figure, labels = axes.figure, list(map(_label, names))
+    assert isinstance(figure, Figure)
     if handles:
-        _figure(axes).legend(
-            handles, list(map(_label, labels)), loc="outside lower center", ncols=2, fontsize=7
+        columns = 2 if max(map(len, labels)) <= LONGEST_PAIRED_LABEL else 1
+        legend = figure.legend(
+            handles, labels, loc="outside lower center", ncols=columns, fontsize=7
         )
+        figure.set_figheight(
+            figure.get_figheight() + legend.get_window_extent().height / figure.dpi
+        )
+    return figure
 
 
-def _label(name: str, longest: int = LONGEST_LABEL) -> str:
-    return printable(name if len(name) <= longest else f"…{name[1 - longest :]}")
+def _label(name: str) -> str:
+    """A long one keeps its end, where names differ."""
+    text = printable(name)
+    text = text if len(text) <= 3 * LABEL_WIDTH else f"…{text[1 - 3 * LABEL_WIDTH :]}"
+    return "\n".join(text[at : at + LABEL_WIDTH] for at in range(0, len(text), LABEL_WIDTH))

@@ -8,7 +8,8 @@ from crossword_cp.benchmarking.crosscheck import by_problem, testimony
 from crossword_cp.benchmarking.records import Manifest, Record, RunKey, Stored
 from crossword_cp.benchmarking.report.statistics import Clock, Timings, geometric_ratio
 from crossword_cp.judging.verdicts import judge
-from crossword_cp.plumbing.tables import three_digits
+from crossword_cp.model.result import total_seconds
+from crossword_cp.plumbing.tables import bound_text, three_digits
 from crossword_cp.plumbing.wording import counted
 
 JITTER_SECONDS = 0.02  # added to both sides of a ratio, so that a hiccup in a tiny run is not news
@@ -50,10 +51,12 @@ def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
         ratios[backend].append(slowdowns)
         factor = INSTANCE_FACTOR if len(slowdowns) >= 3 else FEW_PAIRS_FACTOR
         if slowdowns and min(slowdowns) > factor:
-            slower = f"at least {three_digits(min(slowdowns))} times slower in every repeat"
+            slower = f"{bound_text(min(slowdowns), 'at least')} times slower in every repeat"
             comparison.regressions.append(f"{name}: {backend} is {slower}")
         elif all(before.is_decided and not now.is_decided for now, before in pairs):
-            if min(slowdowns) > NEAR_LIMIT_FACTOR:
+            limit = ours[name].time_limit
+            longest = max(total_seconds(before.result) for _, before in pairs)
+            if (limit + JITTER_SECONDS) / (longest + JITTER_SECONDS) > NEAR_LIMIT_FACTOR:
                 comparison.regressions.append(f"{name}: {backend} no longer finishes")
             else:
                 comparison.notes.append(
@@ -63,7 +66,9 @@ def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
         overall = geometric_ratio(by_instance)
         if overall and overall.pairs >= 5 and (overall.low or 0) > SUITE_FACTOR:
             slower = f"{three_digits(overall.value)} times slower over {overall.pairs} runs"
-            comparison.regressions.append(f"{backend} is {slower}")
+            comparison.regressions.append(
+                f"{backend} is {slower}, with {JITTER_SECONDS} s added to each time"
+            )
     for setting, (first, *others) in changed.items():
         more = f" and {len(others)} more" if others else ""
         comparison.notes.append(f"the folders differ in the {setting} of {first}{more}")
@@ -145,8 +150,8 @@ def _worse_unproved_best(pairs: Pairs) -> str | None:
 
 
 def _slowdown(pair: tuple[Record, Record], timings: tuple[Timings, Timings]) -> float | None:
-    """An unfinished run counts as its limit. None if the old run did not finish."""
-    if not pair[1].is_decided:
+    """An unfinished run counts as the time that it spent. None if the old run did not finish."""
+    if not (pair[1].is_decided and pair[0].is_timed):
         return None
-    new, old = (min(t.seconds(r), t.limit(r)) for r, t in zip(pair, timings, strict=True))
+    new, old = map(Timings.spent, timings, pair)
     return (new + JITTER_SECONDS) / (old + JITTER_SECONDS)

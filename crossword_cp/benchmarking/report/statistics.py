@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ Clock = Literal["total", "search", "cpu"]
 VIRTUAL_BEST = "virtual best"
 RESAMPLES = 2_000
 SHORTEST_TIME = 1e-6  # so that no ratio divides by zero
+Relation = Literal["exactly", "at least", "at most", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Ratio:
     low: float | None
     high: float | None
     pairs: int
+    relation: Relation = "exactly"  # how the true ratio stands to it, had every run finished
 
 
 @dataclass
@@ -40,7 +42,8 @@ class Standing:
     mean_score: float | None = None
     peak_bytes: int | None = None
     ratio: Ratio | None = None  # over the runs that both finished
-    slowdown: Ratio | None = None  # also over those that ran out of time, at their limit
+    slowdown: Ratio | None = None  # also over those that ran out of time, at the time they spent
+    unconfirmed: int = 0  # of the solved runs
 
 
 def quantile(times: Sequence[float], share: float) -> float | None:
@@ -78,15 +81,17 @@ class Timings:
 
     def seconds(self, record: Record) -> float:
         """Infinite for a run that did not finish its task."""
-        if not record.is_decided:
-            return math.inf
+        return self.spent(record) if record.is_decided else math.inf
+
+    def spent(self, record: Record) -> float:
+        """What the clock measured. An unfinished run needs at least this long."""
         result = record.result
         total = total_seconds(result)
         cpu = result.stats.get("cpu_seconds", total)
-        return max(
-            SHORTEST_TIME,
-            {"total": total, "search": result.seconds["search"], "cpu": cpu}[self.clock],
-        )
+        seconds = {"total": total, "search": result.seconds["search"], "cpu": cpu}[self.clock]
+        if not record.is_decided and self.clock != "cpu":
+            seconds = min(seconds, self.limit(record))  # the rest went on stopping it
+        return max(SHORTEST_TIME, seconds)
 
     def limit(self, record: Record) -> float:
         return float(self.instances[record.instance].time_limit)
@@ -97,18 +102,20 @@ class Timings:
     def ratio(self, backend: str, baseline: str, *, with_unfinished: bool = False) -> Ratio | None:
         """Of runs paired by instance, repeat and host."""
         theirs = {(r.instance, r.repeat, r.host): r for r in self.runs[baseline]}
-        ratios = defaultdict(list)
-        for record in self.runs[backend]:
-            pair = record, theirs.get((record.instance, record.repeat, record.host))
-            # Only a run that was still at work at its limit is known to need that long.
-            timed = (
-                r for r in pair if r and r.result.status in ("solved", "unsolvable", "timeout")
-            )
-            finished = [run.is_decided for run in timed]
-            if len(finished) == 2 and (any(finished) if with_unfinished else all(finished)):
-                one, other = (self.seconds(r) if r.is_decided else self.limit(r) for r in pair if r)
-                ratios[record.instance].append(one / other)
-        return geometric_ratio(ratios.values())
+        ratios, relations = defaultdict(list), set[Relation]()
+        for ours in self.runs[backend]:
+            other = theirs.get((ours.instance, ours.repeat, ours.host))
+            if not (other and ours.is_timed and other.is_timed):
+                continue
+            if ours.is_decided != other.is_decided and with_unfinished:
+                relations.add("at most" if ours.is_decided else "at least")
+            elif not (ours.is_decided and other.is_decided):
+                continue
+            ratios[ours.instance].append(self.spent(ours) / self.spent(other))
+        ratio = geometric_ratio(ratios.values())
+        if ratio and relations:
+            return replace(ratio, relation=relations.pop() if len(relations) == 1 else "unknown")
+        return ratio
 
     def flag(self, backend: str) -> str | None:
         verdicts = Counter(record.verdict for record in self.runs[backend])
@@ -118,17 +125,18 @@ class Timings:
         """The quickest run of each instance and repeat, among the backends that are not flagged."""
         best: dict[tuple[str, int], Record] = {}
         trusted = [r for name, runs in self.runs.items() if not self.flag(name) for r in runs]
-        for record in sorted(trusted, key=lambda r: (self.seconds(r), -(r.result.score or 0))):
+        for record in sorted(trusted, key=lambda r: (self.seconds(r), -_score(r))):
             best.setdefault((record.instance, record.repeat), record)
         return list(best.values())
 
     def standing(self, name: str, runs: list[Record]) -> Standing:
         times = list(map(self.seconds, runs))
-        scores = [r.result.score or 0 for r in runs if (r.instance, r.repeat) in self.filled_by_all]
+        scores = [_score(r) for r in runs if (r.instance, r.repeat) in self.filled_by_all]
         return Standing(
             name,
             len(runs),
             solved=sum(record.is_decided for record in runs),
+            unconfirmed=sum(r.is_decided and r.verdict == "unconfirmed" for r in runs),
             par2=sum(map(self.penalised, runs)) / len(runs),
             quartiles=[quantile(times, share) for share in (0.25, 0.5, 0.75)],
             mean_score=sum(scores) / len(scores) if scores else None,
@@ -151,3 +159,7 @@ class Timings:
         if ranked:
             standings.append(self.standing(VIRTUAL_BEST, self.virtual_best()))
         return standings, baseline
+
+
+def _score(record: Record) -> float:
+    return -math.inf if record.result.score is None else record.result.score

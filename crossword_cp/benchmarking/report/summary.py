@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import asdict
 from functools import cached_property
+from statistics import median_low
 from typing import Any
 
 import msgspec
@@ -12,8 +13,11 @@ from crossword_cp.benchmarking.records import Record, Stored
 from crossword_cp.benchmarking.report.regression import Comparison, compare_folders
 from crossword_cp.benchmarking.report.statistics import Clock, Ratio, Standing, Timings, quantile
 from crossword_cp.model.errors import InputError
-from crossword_cp.plumbing.tables import Table, Value, three_digits
+from crossword_cp.plumbing.tables import Ordered, Table, Value, bound_text, three_digits
+from crossword_cp.plumbing.wording import counted
 
+WHOLE_CORE = 0.8  # CPU time over wall time
+SHORTEST_JUDGED_SECONDS = 0.25  # the CPU time of other processes is known only to a hundredth
 _TROUBLE = ("wrong", "disputed", "error", "memory", "timeout", "unsupported")
 
 
@@ -49,12 +53,33 @@ class Report:
         kinds = ("confirmed", "unconfirmed", "wrong", "disputed")
         counts = [f"{verdicts.count(kind):,} {kind}" for kind in kinds if kind in verdicts]
         counts += [f"{verdicts.count('none'):,} without an answer"] * ("none" in verdicts)
-        unfinished = f" of {planned:,}" if len(records) < planned else ""
-        return f"{self.manifest.suite}: {len(records):,}{unfinished} runs; {', '.join(counts)}"
+        runs = f"{len(records):,} of {counted(planned, 'run')}"
+        runs = runs if len(records) < planned else counted(planned, "run")
+        return f"{self.manifest.suite}: {runs}; {', '.join(counts) or 'none is recorded'}"
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader has to know before trusting the figures."""
+        records, found = self.stored.records, []
+        if lacking := self.stored.planned - len(records):
+            found.append(f"The folder is unfinished: it lacks {counted(lacking, 'run')}.")
+        if alone := sum(record.verdict == "unconfirmed" for record in records):
+            found.append(f"The ranking counts {counted(alone, 'answer')} that nothing confirms.")
+        shares = [
+            stats.get("cpu_seconds", wall) / wall
+            for stats in (record.result.stats for record in records if record.is_timed)
+            if (wall := stats.get("wall_seconds", 0)) > SHORTEST_JUDGED_SECONDS
+        ]
+        if starved := [share for share in shares if share < WHOLE_CORE]:
+            found.append(
+                f"{counted(len(starved), 'run')} did not get a whole core, and the worst got "
+                f"{min(starved):.0%} of one: the machine was busy, or the solver waited."
+            )
+        return found
 
     @cached_property
-    def series(self) -> dict[str, list[Standing]]:
-        """A ranking for each series that the suite names."""
+    def series(self) -> dict[str, tuple[list[Standing], str | None]]:
+        """A ranking for each series that the suite names, and its baseline."""
         groups: dict[str, list[Record]] = defaultdict(list)
         for record in self.stored.records:
             if (name := self.manifest.instances[record.instance].series) is not None:
@@ -64,7 +89,7 @@ class Report:
             for name, runs in groups.items()
         }
         return {
-            name: part.ranking(self.baseline if self.baseline in part.runs else None)[0]
+            name: part.ranking(self.baseline if self.baseline in part.runs else None)
             for name, part in parts.items()
         }
 
@@ -79,18 +104,19 @@ class Report:
         return f"Limits for each run: {seconds} s, {memory}, and {threads}."
 
     def ranking_table(self, series: str | None = None) -> Table:
-        standings = self.standings if series is None else self.series[series]
+        whole = self.standings, self.baseline
+        standings, baseline = whole if series is None else self.series[series]
 
         def row(standing: Standing) -> list[Value]:
-            slowdown = standing.slowdown
-            at_least = "at least " * (standing.solved < standing.runs)
-            slower = f"{at_least}{three_digits(slowdown.value)}x" if slowdown else ""
+            solved = f"{standing.solved} of {standing.runs}"
+            if standing.unconfirmed:
+                solved += f", {standing.unconfirmed} unconfirmed"
             return [
                 f"{standing.flag}, not ranked" if standing.flag else standing.rank,
                 standing.backend,
-                f"{standing.solved} of {standing.runs}",
+                Ordered.by(standing.solved, solved),
                 standing.par2,
-                "1x" if standing.backend == self.baseline else slower,
+                Ordered.by(1, "1x") if standing.backend == baseline else _time_taken(standing),
                 standing.mean_score,
             ]
 
@@ -99,13 +125,16 @@ class Report:
             f"Times are {clock[self.timings.clock]}. {self.limits}",
             "A run is solved if it finished its task. PAR-2 is the mean time, with an unfinished "
             "run at twice its limit. Scores are over the runs that all backends filled.",
-            f"Time taken is a geometric mean beside {self.baseline}, with an unfinished run at its "
-            "limit.",
         ]
+        if baseline:
+            notes.append(
+                f"Time taken is a geometric mean beside {baseline}, with a run that ran out of "
+                "time at the time that it spent. It is unknown where each finished a run that the "
+                "other did not. The virtual best takes the quickest ranked backend on each run."
+            )
         headers = ["rank", "backend", "solved", "PAR-2 s", "time taken", "mean score"]
         title = "Ranking" if series is None else f"Ranking of the series {series}"
-        shown = notes[: 2 + bool(self.baseline)] if series is None else []
-        return Table(headers, list(map(row, standings)), 2, title, shown)
+        return Table(headers, list(map(row, standings)), 2, title, notes if series is None else [])
 
     def details_table(self) -> Table:
         def row(standing: Standing) -> list[Value]:
@@ -114,16 +143,20 @@ class Report:
             )
             return [
                 standing.backend,
-                median,
-                lower if lower == upper else f"{lower} to {upper}",
+                Ordered.by(standing.quartiles[1], median),
+                Ordered.by(
+                    standing.quartiles[0], lower if lower == upper else f"{lower} to {upper}"
+                ),
                 standing.peak_bytes and round(standing.peak_bytes / 2**20),
-                "1" if standing.backend == self.baseline else _ratio_text(standing.ratio),
+                Ordered.by(1, "1")
+                if standing.backend == self.baseline
+                else _interval(standing.ratio),
             ]
 
         note = (
             "In the median and quartiles, unfinished runs sort last. The time ratio leaves out "
-            f"every run that it or {self.baseline} did not finish, so it flatters a backend that "
-            "fails. It has a 95% bootstrap interval."
+            f"every run that it or {self.baseline or 'the baseline'} did not finish, so it "
+            "flatters a backend that fails. It has a 95% bootstrap interval."
         )
         headers = ["backend", "median s", "quartiles s", "peak MB", "time ratio"]
         return Table(headers, list(map(row, self.standings)), 1, "Details", [note])
@@ -146,7 +179,7 @@ class Report:
             return median
         scores = [r.result.score for r in runs if r.task == "best" and r.result.score is not None]
         if scores and trouble not in _TROUBLE[:3]:
-            return f"score {sorted(scores)[(len(scores) - 1) // 2]}"
+            return f"score {median_low(scores)}"
         return trouble
 
     def answer(self, instance: str) -> str:
@@ -155,28 +188,39 @@ class Report:
             return "disputed"
         best = max(
             runs,
-            key=lambda r: (r.is_decided, bool(r.result.fills), r.result.count, r.result.score or 0),
+            key=lambda r: (r.is_decided, r.result.count, r.result.score or 0),
             default=None,
         )
         if best is None or not (best.is_decided or best.result.fills):
             return "unknown"
         result, at_least = best.result, "" if best.is_decided else "at least "
         texts = {
-            "count": f"{at_least}{result.count} fill{'s' * (result.count != 1)}",
+            "count": at_least + counted(result.count, "fill").replace(",", ""),
             "best": f"score {at_least}{result.score}",
         }
         text = texts.get(best.task, "a fill") if result.fills else "no fill"
         known = self.manifest.instances[instance].known_best
-        text += ", proved" * any(bool(record.result.proved) for record in runs)
-        text += ", unconfirmed" * (best.verdict == "unconfirmed")
+        if any(record.result.proved for record in runs):
+            text += ", proved"
+        if best.verdict == "unconfirmed":
+            text += ", unconfirmed"
         return text if known is None else f"{text} (published: {known})"
+
+    def witnesses(self, instance: str) -> list[str]:
+        """Who confirmed its answer. A fill that is not proved the best is no answer."""
+        finished = (record for record in self.instances[instance] if record.is_decided)
+        return sorted({name for record in finished for name in record.confirmed_by})
 
     def instance_table(self) -> Table:
         rows: list[list[Value]] = [
-            [name, self.answer(name), *(self.outcome(self.runs_of(name, b)) for b in self.backends)]
+            [
+                *(name, self.answer(name), ", ".join(self.witnesses(name))),
+                *(self.outcome(self.runs_of(name, backend)) for backend in self.backends),
+            ]
             for name in self.instances
         ]
-        return Table(["instance", "answer", *self.backends], rows, 2, "Median seconds by instance")
+        headers = ["instance", "answer", "confirmed by", *self.backends]
+        return Table(headers, rows, 3, "Median seconds by instance")
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each run, with unrounded figures. New columns go last."""
@@ -191,6 +235,7 @@ class Report:
             | {"rows": len(entry.grid), "columns": len(entry.grid[0])}
             | {key: getattr(entry, key) for key in settings}
             | {"revisions": data["stats"].get("revisions"), "proved": data.get("proved")}
+            | {"confirmed_by": "; ".join(data["confirmed_by"])}
             for data in map(Record.to_json, self.stored.records)
             for entry in [self.manifest.instances[data["instance"]]]
         ]
@@ -208,13 +253,15 @@ class Report:
             "time": self.timings.clock,
             "baseline": self.baseline,
             "ranking": list(map(asdict, self.standings)),
-            "series": {name: list(map(asdict, ranking)) for name, ranking in self.series.items()},
+            "series": {name: list(map(asdict, each)) for name, (each, _) in self.series.items()},
+            "warnings": self.warnings,
             "disagreements": list(map(asdict, self.disagreements)),
             "regressions": self.comparison and self.comparison.regressions,
             "instances": [
                 {
                     "instance": name,
                     "answer": self.answer(name),
+                    "confirmed_by": self.witnesses(name),
                     "median_seconds": {
                         b: self.median(self.runs_of(name, b)) for b in self.backends
                     },
@@ -225,10 +272,22 @@ class Report:
         }
 
 
-def _ratio_text(ratio: Ratio | None) -> str:
+def _time_taken(standing: Standing) -> Value:
+    if (ratio := standing.slowdown) is None:
+        return None
+    if ratio.relation == "unknown":
+        return "unknown"
+    is_exact = ratio.relation == "exactly"
+    text = f"{three_digits(ratio.value) if is_exact else bound_text(ratio.value, ratio.relation)}x"
+    if ratio.pairs < standing.runs:
+        text += f" on {ratio.pairs} of {standing.runs}"
+    return Ordered.by(ratio.value, text)
+
+
+def _interval(ratio: Ratio | None) -> Value:
     if ratio is None:
-        return ""
+        return None
     if ratio.low is None or ratio.high is None:
-        return f"{three_digits(ratio.value)}, 1 pair"
+        return Ordered.by(ratio.value, f"{three_digits(ratio.value)}, 1 pair")
     interval = f"{three_digits(ratio.low)} to {three_digits(ratio.high)}"
-    return f"{three_digits(ratio.value)} ({interval}), {ratio.pairs} pairs"
+    return Ordered.by(ratio.value, f"{three_digits(ratio.value)} ({interval}), {ratio.pairs} pairs")

@@ -18,7 +18,7 @@ from crossword_cp.plumbing.wording import counted
 def report_text(report: Report, style: str, *, max_instances: int | None = None) -> str:
     if style in SPREADSHEET:
         return render_table(report.run_table(), style) + "\n"
-    parts = [paragraph(report.headline, style)]
+    parts = [paragraph(line, style) for line in (report.headline, *report.warnings)]
     if report.disagreements:
         parts.append(_heading("Disagreements", style))
     for item in report.disagreements:

@@ -109,10 +109,8 @@ def host_machine() -> Any:
 
 @cache
 def _sources() -> bytes:
-    """All but the tasks, which have no kernels."""
     files = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    kept = b"".join(file.read_bytes() for file in files if file.parent.name != "tasks")
-    return hashlib.sha256(kept).digest()
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 
 def _key(unit: str) -> str:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from crossword_cp.engine.jit.kernels import entry, inline
-from crossword_cp.engine.outcomes import DONE, FAILED, PAUSED
+from crossword_cp.engine.jit.kernels import entry, inline, length
+from crossword_cp.engine.outcomes import DONE, FAILED, OUT_OF_ROOM, PAUSED
 from crossword_cp.engine.propagators.bound import enforce_target
+from crossword_cp.engine.propagators.needs import enforce_needs
 from crossword_cp.engine.propagators.queue import clear_queue, take_smallest
-from crossword_cp.engine.propagators.substrings import enforce_substrings
+from crossword_cp.engine.propagators.resources import enforce_limits, has_new_words
 from crossword_cp.engine.propagators.supply import enforce_supply
 from crossword_cp.engine.propagators.tables import revise
 from crossword_cp.engine.propagators.values import enforce_values
@@ -27,14 +28,15 @@ def run_global_propagators(s: State) -> bool:
     return (
         (not s.bound.is_on or enforce_target(s))
         and (s.queue.size > 0 or not s.values.is_on or enforce_values(s))
-        and (s.queue.size > 0 or not s.substrings.lanes or enforce_substrings(s))
+        and (s.queue.size > 0 or not length(s.needs.least) or enforce_needs(s))
+        and (s.queue.size > 0 or not s.resources.is_on or has_new_words(s) or enforce_limits(s))
         and (s.queue.size > 0 or not s.supply.is_on or enforce_supply(s))
     )
 
 
 @entry
 def propagate(s: State) -> int:
-    """DONE at the fixpoint, FAILED at a dead end, or PAUSED with the queue intact."""
+    """DONE at the fixpoint, FAILED at a dead end, or else PAUSED or OUT_OF_ROOM, to be resumed."""
     while True:
         while s.queue.size:
             if s.work > s.budget:
@@ -47,5 +49,7 @@ def propagate(s: State) -> int:
         if not run_global_propagators(s):
             clear_queue(s)
             return FAILED
+        if s.resources.new_top:
+            return OUT_OF_ROOM
         if not s.queue.size:
             return DONE

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from crossword_cp.engine.domains.store import LIST, writable_list
 from crossword_cp.engine.jit.kernels import inline, kernel
-from crossword_cp.engine.jit.parts import I32, I64, Part
+from crossword_cp.engine.jit.parts import I32, I64, U8, Part
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.propagators.queue import enqueue
 from crossword_cp.engine.propagators.weights import weigh_failure
@@ -31,6 +31,7 @@ class Supply(Part):
     is_on: int
     filters: int  # 0 if it may only fail, since a proof cannot say why a word goes
     spent_failures: I64  # [group]: dead ends at which a site's last words were all in use
+    has_filtered: U8  # [group]: its lists may lack words that their letters allow
     rivals: I32  # the sites that take part
     size: int
     match: I32  # [site]: a word, or -1
@@ -45,7 +46,7 @@ class Supply(Part):
 
     def __init__(self, network: Network) -> None:
         self.is_on, self.filters = network.is_on("supply"), not network.proves
-        self.allocate(network.lexicon.groups, "spent_failures")
+        self.allocate(network.lexicon.groups, "spent_failures has_filtered")
         self.allocate(network.sites, "rivals match next_holder")
         self.match[:] = -1
         nodes = network.sites + 1 + int(network.lexicon.words.max(initial=0))
@@ -208,6 +209,7 @@ def drop_unmatchable(s: State, site: int) -> None:
     if kept == size:
         return
     enqueue(s, site)
+    s.supply.has_filtered[s.network.group[site]] = 1
     end = writable_list(s, site, size)
     for at in range(source, source + size):
         word = lists[end] = lists[at]

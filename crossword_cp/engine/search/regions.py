@@ -49,6 +49,8 @@ def may_compete(s: State, site: int, other: int) -> bool:
             return False
     if domains.form[site] == BITSET or domains.form[other] == BITSET:
         return True
+    if s.supply.has_filtered[s.network.group[site]]:
+        return True  # a region has to stay apart when it is resumed from its letters alone
     at, end = domains.start[other], domains.start[other] + domains.size[other]
     for index in range(domains.start[site], domains.start[site] + domains.size[site]):
         while at < end and domains.lists[at] < domains.lists[index]:

@@ -26,10 +26,14 @@ class Searcher:
         self.state.domains.make_room()
         self.state.trail.make_room()
         self.state.log.flush()
+        if self.state.resources.new_top:
+            self.state.resources.look_up_new_words()
 
     def propagate(self) -> int:
         self.state.budget = self.state.work + SLICE
-        return propagate(self.state)
+        while (outcome := propagate(self.state)) == OUT_OF_ROOM:
+            self._make_room()
+        return outcome
 
     def settle_root(self, tick: Callable[[], None]) -> bool:
         """Propagate, and make the fixpoint the node to which `rewind` returns. False if dead."""
@@ -71,9 +75,9 @@ class Searcher:
         before, self._reported = self._reported, (self.state.tree.nodes, self.state.tree.failures)
         return self._reported[0] - before[0], self._reported[1] - before[1]
 
-    def follow(self, fill: U8) -> None:
-        """Try this fill's letters first."""
-        self.state.branching.saved_phase[self.state.network.cell_lane] = np.uint32(1) << fill
+    def follow(self, fill: U32) -> None:
+        """Try the letters of these masks first."""
+        self.state.branching.saved_phase[self.state.network.cell_lane] = fill
 
     def open_letters(self) -> U32:
         """[cell]: those that are left at the present node."""

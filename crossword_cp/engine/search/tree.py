@@ -11,6 +11,7 @@ from crossword_cp.engine.jit.parts import I32, I64, U8, U32, Part
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.outcomes import EXHAUSTED, FAILED, FOUND, OUT_OF_ROOM, PAUSED, SPLIT
 from crossword_cp.engine.propagators.fixpoint import propagate
+from crossword_cp.engine.propagators.needs import provider_cell
 from crossword_cp.engine.propagators.queue import restrict
 from crossword_cp.engine.search.branching import cheapest_cell, most_promising_letter
 from crossword_cp.engine.search.log import BOUND, DEAD_END, FILL, forget_since_root, write
@@ -131,8 +132,8 @@ def search(s: State) -> int:
     while True:
         if tree.step == PROPAGATING:
             outcome = propagate(s)
-            if outcome == PAUSED:
-                return PAUSED
+            if outcome >= PAUSED:
+                return outcome
             tree.step = BRANCHING
             if outcome == FAILED:
                 tree.step = RETREATING
@@ -151,7 +152,8 @@ def search(s: State) -> int:
                 s.fills.count += s.regions.product * copies(s)
                 s.fills.leaves += 1
             else:
-                lane = cheapest_cell(s)
+                lane = provider_cell(s) if s.needs.scarcest >= 0 else -1
+                lane = lane if lane >= 0 else cheapest_cell(s)
                 if lane >= 0:
                     push_frame(s, lane)
 

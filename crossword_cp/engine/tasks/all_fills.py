@@ -6,11 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from crossword_cp.engine.jit.parts import U8
+from crossword_cp.engine.jit.parts import U8, U32
 from crossword_cp.engine.network import Network
+from crossword_cp.engine.outcomes import EXHAUSTED
+from crossword_cp.engine.search.explorer import Explorer
+from crossword_cp.engine.search.pieces import Piece
 from crossword_cp.engine.search.regions import JOINED, split_regions
 from crossword_cp.engine.search.searcher import SLICE, Searcher
-from crossword_cp.engine.search.subtrees import Explorer, Subtree
 from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool, usable_threads
 from crossword_cp.engine.tasks.first_fill import first_fill
 from crossword_cp.engine.tasks.proving import write_proof
@@ -25,112 +27,103 @@ WIDE_OPEN = 24
 
 def all_fills(network: Network, run: Run) -> Iterator[U8]:
     """Batches of fills. For a count, only the first; the rest go to `run.unlisted`."""
-    census = Census(network, run)
-    if not census.is_alive:
-        return write_proof(census.first.searcher, run)
-    searcher = census.first.searcher
+    root = Piece().opened()
+    enumeration = Enumeration(network, run, [root])
+    searcher = enumeration.explorers[0].searcher
     is_wide = np.count_nonzero(searcher.state.domains.size > 1) > WIDE_OPEN
-    if is_wide or run.request.max_fills or census.is_split:
-        guide = first_fill(network, run)
-        if guide is None:
-            return None
-        searcher.follow(guide[0])
+    if enumeration.is_alive and (is_wide or run.request.max_fills or enumeration.is_split):
+        if (guide := first_fill(network, run)) is None:
+            return
+        enumeration.follow(np.uint32(1) << guide[0])
         if run.task == "count":
-            yield census.show(guide)
-    census.waiting = [Subtree(network.givens)]
-    yield from census.explore()
-    return write_proof(searcher, run)
+            yield guide
+    for batch in enumeration.explore():
+        if run.task == "count":
+            run.unlisted = max(0, root.fills - 1)
+        if len(batch):
+            yield batch
+    write_proof(searcher, run)
 
 
-class Census:
-    """The subtrees that are still to be searched, and the threads that search them."""
+class Enumeration:
+    """The pieces that wait to be searched, and the threads that search them."""
 
-    def __init__(self, network: Network, run: Run) -> None:
+    def __init__(self, network: Network, run: Run, waiting: list[Piece]) -> None:
         self.network, self.run, self.is_listing = network, run, run.task == "all"
         self.batch = min(BATCH, run.request.max_fills or BATCH) if self.is_listing else 1
         self.multiplies = network.is_on("regions") and not (
-            self.is_listing or network.proves or network.problem.max_shared_substring
+            self.is_listing or network.proves or network.resources
         )
-        self.waiting: list[Subtree] = []
-        self.explorers: list[Explorer] = []
-        self.count, self.has_shown = 0, False
-        self.first, self.is_alive = self._explorer()
-        self.is_split = (
-            self.is_alive and self.multiplies and split_regions(self.first.searcher.state) != JOINED
-        )
+        self.waiting, self.explorers = waiting, list[Explorer]()
+        self.wants_fills = True  # a count wants only one
+        self.is_alive = self._add_explorer() and not network.starved
+        state = self.explorers[0].searcher.state
+        self.is_split = self.is_alive and self.multiplies and split_regions(state) != JOINED
 
-    def _explorer(self) -> tuple[Explorer, bool]:
+    def _add_explorer(self) -> bool:
         searcher = Searcher(self.network, self.run.seed, exhaustive=True, batch=self.batch)
         self.explorers.append(Explorer(searcher))
-        return self.explorers[-1], searcher.settle_root(self.run.tick)
+        return searcher.settle_root(self.run.tick)
 
-    def show(self, fills: U8) -> U8:
-        self.has_shown = True
-        return fills[:1]
-
-    def remaining(self) -> list[Subtree]:
-        """Between two calls of `explore`."""
-        begun = (each.untried() for each in self.explorers if each.subtree)
-        return self.waiting + [
-            subtree for branches in begun for _, _, parts in branches for subtree in parts
-        ]
+    def follow(self, fill: U32) -> None:
+        """The caller has a fill, as masks, and the search goes through that first."""
+        self.explorers[0].searcher.follow(fill)
+        self.wants_fills = self.is_listing
 
     def explore(self, seconds: float = math.inf) -> Iterator[U8]:
-        """Until all is done, or else until every thread has paused after that long."""
+        """The fills of each slice. After that long, or at `until`, all that is left is waiting."""
         run, size = self.run, 1 if self.network.proves else usable_threads(self.run)
         self.until, running = run.elapsed() + seconds, set[Explorer]()
+        while self.waiting and not self.is_alive:
+            self.waiting.pop().finish()
         with thread_pool(size) as pool:
             threads: Threads[Explorer] = Threads(pool)
             while True:
                 if run.elapsed() < self.until:
                     self._hand_out(running, size)
-                    # Short slices while a thread waits for work, long ones otherwise.
-                    is_full = len(self._busy(running)) == size
-                    for each in self.explorers:
-                        if each.subtree and each not in running:
-                            s = each.searcher.state
-                            if self.has_shown:
-                                s.fills.room, s.regions.is_on = 0, self.multiplies
-                            running.add(each)
-                            threads.start(
-                                each, partial(each.run, LONG_SLICE if is_full else SLICE // 10)
-                            )
+                    busy = [each for each in self.explorers if each.piece]
+                    work = LONG_SLICE if len(busy) == size else SLICE // 10  # a thread is waiting
+                    for each in set(busy) - running:
+                        s = each.searcher.state
+                        if not self.wants_fills:
+                            s.fills.room, s.regions.is_on = 0, self.multiplies
+                        running.add(each)
+                        threads.start(each, partial(each.run, work))
                 if not running:
-                    return
-                explorer, _ = threads.next_finished()
+                    break
+                explorer, outcome = threads.next_finished()
                 running.remove(explorer)
-                yield from self._collect(explorer)
-                if not (explorer.subtree or self.waiting):
+                yield self._collect(explorer, outcome)
+                if not (explorer.piece or self.waiting):
                     for other in running:
                         other.searcher.hurry()  # so that it shares its work at once
-                if running or self.waiting or explorer.subtree:
+                if running or self.waiting or explorer.piece:
                     run.tick()
-
-    def _busy(self, running: set[Explorer]) -> set[Explorer]:
-        return running | {each for each in self.explorers if each.subtree}
+        self.waiting += (leaf for each in self.explorers if each.piece for leaf in each.suspend())
 
     def _hand_out(self, running: set[Explorer], size: int) -> None:
-        while len(self._busy(running)) < size:
-            gifts = (e.give_away() for e in self.explorers if e.subtree and e not in running)
-            self.waiting = self.waiting or next(filter(None, gifts), [])
-            if not self.waiting:
-                return
-            idle = set(self.explorers) - self._busy(running)
-            explorer = idle.pop() if idle else self._explorer()[0]
-            explorer.uses_symmetry = not (self.is_listing or self.network.proves or self.is_split)
-            explorer.begin(self.waiting.pop())
+        for each in self.explorers:
+            is_short = not self.waiting and sum(bool(e.piece) for e in self.explorers) < size
+            if is_short and each.piece and each not in running:
+                self.waiting += each.suspend()
+        while self.waiting and sum(bool(each.piece) for each in self.explorers) < size:
+            if (piece := self.waiting.pop()).is_moot:
+                piece.finish()
+                continue
+            if all(each.piece for each in self.explorers):
+                self._add_explorer()
+            is_plain = self.is_listing or self.network.proves or self.is_split
+            next(e for e in self.explorers if not e.piece).begin(piece, uses_symmetry=not is_plain)
 
-    def _collect(self, explorer: Explorer) -> Iterator[U8]:
-        run, fills = self.run, explorer.searcher.take_fills()
-        report_effort(run, [explorer.searcher])
-        self.count += explorer.take_count()
-        left = sum(each.share for each in self.waiting) + sum(
-            e.share_left() for e in self.explorers
-        )
-        run.share_done = max(0.0, 1 - left)
-        if self.is_listing:
-            yield from [fills] * bool(len(fills))
-            return
-        run.unlisted = max(0, self.count - 1)
-        if len(fills) and not self.has_shown:
-            yield self.show(fills)
+    def _collect(self, explorer: Explorer, outcome: int) -> U8:
+        assert explorer.piece
+        fills = explorer.searcher.take_fills()[: None if self.wants_fills else 0]
+        report_effort(self.run, [explorer.searcher])
+        explorer.piece.add(explorer.count)
+        explorer.count = 0
+        if outcome == EXHAUSTED:
+            explorer.close()
+        shares = [*(each.share for each in self.waiting), *map(Explorer.share_left, self.explorers)]
+        self.run.share_done = max(0.0, 1 - sum(shares))
+        self.wants_fills &= self.is_listing or not len(fills)
+        return fills

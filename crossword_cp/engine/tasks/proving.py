@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crossword_cp.engine.alphabet import ANY_LETTER, RADIX
+from crossword_cp.engine.alphabet import RADIX
 from crossword_cp.engine.search.log import BOUND, DEAD_END, FILL, SHORTAGE
 from crossword_cp.engine.search.searcher import Searcher
 from crossword_cp.model.run import Run
@@ -13,7 +13,7 @@ def write_proof(searcher: Searcher, run: Run) -> None:
     if (proof := run.proof) is None:
         return
     network, log = searcher.network, searcher.state.log
-    alphabet, known = network.lexicon.alphabet, dict[int, bytes]()
+    known: dict[int, bytes] = {}
     leaves = {DEAD_END: "dead", SHORTAGE: "shortage", BOUND: "bound", FILL: "fill"}
     if not log.top + log.flushed:
         proof.shortage()  # a checker looks for that only after any other dead end
@@ -23,8 +23,6 @@ def write_proof(searcher: Searcher, run: Run) -> None:
             if step in leaves:
                 known[step] = f"{leaves[step]}\n".encode()
                 continue
-            place, digit = divmod(int(network.cell_of[step // RADIX]), alphabet.digits)
-            masks = np.full(alphabet.digits, ANY_LETTER, np.uint32)
-            masks[digit] = 1 << step % RADIX
-            known[step] = proof.split_line(network.places[place], alphabet.within(masks))
+            row, col, letters = network.letters_at(step // RADIX, 1 << step % RADIX)
+            known[step] = proof.split_line((row, col), letters)
         proof.write(b"".join(map(known.__getitem__, batch.tolist())))

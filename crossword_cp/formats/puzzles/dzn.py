@@ -1,6 +1,7 @@
 """Data files for the MiniZinc Challenge's `crossword_opt.mzn`."""
 
 import re
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from crossword_cp.formats.puzzles.document import Document
@@ -31,6 +32,7 @@ def read_dzn(data: bytes) -> Document:
     if not grid.rows:
         raise values.error("grid", "has no cells")
     _require_clues_to_be_the_sites(values, grid)
+    _require_single_cells_to_be_free(values, grid)
     listed = {int(name[4:]) for name in values.by_name if name.startswith("dict")}
     words = []
     for size in sorted({site.length for site in grid.sites} | listed - {0, 1}):
@@ -53,6 +55,18 @@ def _require_clues_to_be_the_sites(values: "_Values", grid: Grid) -> None:
     ]
     if sorted(stated) != sorted(found):
         raise values.error("leng", "and the other lists of clues are not the sites of the grid")
+
+
+def _require_single_cells_to_be_free(values: "_Values", grid: Grid) -> None:
+    """The model fills a clue of one cell from `dict1`, while here it is no site."""
+    if grid.lone_cells:
+        raise values.error(
+            "grid", "has an open cell in no clue of two cells; that is not supported"
+        )
+    if "1" in re.findall(r"\d+", values.text("leng")) and "dict1" in values.by_name:
+        letters = values.rows("dict1", "[a-z]", 1, values.number("words1"))
+        if set(letters) != set(ascii_lowercase):
+            raise values.error("dict1", "lacks some letters; clues of one cell must take any")
 
 
 class _Values:
@@ -78,7 +92,9 @@ class _Values:
     def text(self, name: str) -> str:
         if name not in self.by_name:
             raise InputError(f"{name} is missing; the file is cut short, or for another model")
-        return self.by_name[name].text
+        text = self.by_name[name].text
+        listed = re.fullmatch(r"array1d\(1\.\.\w+,(.*)\)", text)
+        return listed[1] if listed else text
 
     def number(self, name: str) -> int:
         if not re.fullmatch("[0-9]{1,9}", self.text(name)):
@@ -100,10 +116,16 @@ class _Values:
         text = self.text(name).replace(",|", "|")
         if height == 0 and re.fullmatch(r"array2d\(1\.\.0,.*|\[\|\|\]", text):
             return []
+        if flat := re.fullmatch(r"array2d\(1\.\.\w+,1\.\.\w+,\[([^|]*?),?\]\)", text):
+            items, step = flat[1].split(","), max(1, width)
+            rows = (",".join(items[at : at + step]) for at in range(0, len(items), step))
+            text = f"[|{'|'.join(rows)}|]"
+        elif wrapped := re.fullmatch(r"array2d\(1\.\.\w+,1\.\.\w+,(.*)\)", text):
+            text = wrapped[1]
         row = rf"{item}(?:,{item}){{{max(0, width - 1)}}}"
         if not re.fullmatch(rf"\[\|(?:{row}\|)++\]", text) or text.count("|") != height + 1:
             shape = f"{counted(height, 'row')} of {width}"
-            raise self.error(name, f"is not a table of {shape}; it is damaged or cut short")
+            raise self.error(name, f"is not a table of {shape}, written out item by item")
         return text[2:-2].split("|")
 
 

@@ -14,6 +14,8 @@ BLOCK_MARKS = "#■█\uff03"
 SPACES = " \t\u00a0\u3000"
 ORCA_SIZE = re.compile(r"\s*(\d{1,9})[ \t]+(\d{1,9})\s*", re.ASCII)
 
+_WRITE_MARKS = "write # for each block and . for each open cell, with no numbers"
+
 Line = tuple[int, str]  # its number, and its text
 
 
@@ -50,8 +52,10 @@ def _unspaced(lines: list[Line]) -> list[Line]:
     if blank := [number for number, line in lines if not line]:
         if len(blank) * 2 + 1 == len(lines) and not any(line for _, line in lines[1::2]):
             return _unspaced(lines[::2])  # double-spaced
-        cause = "a blank line inside the grid; if words come before it, give --format p99"
-        raise InputError(cause, line=blank[0])
+        above = [line for number, line in lines if number < blank[0]]
+        are_words = all(line.isalpha() for line in above)
+        advice = "if words come before it, give --format p99" if are_words else _WRITE_MARKS
+        raise InputError(f"a blank line inside the grid; {advice}", line=blank[0])
     indent = min((len(line) - len(line.lstrip(SPACES)) for _, line in lines), default=0)
     lines = [(number, line[indent:]) for number, line in lines]
     split = [(number, line.split()) for number, line in lines]
@@ -59,13 +63,15 @@ def _unspaced(lines: list[Line]) -> list[Line]:
     is_even = len({len(cells) for _, cells in split}) == 1
     if is_spaced and is_even and not any(line[0] in SPACES for _, line in lines):
         return [(number, "".join(cells)) for number, cells in split]
+    # P-99's format has dots for open cells, and no other mark for a block.
+    text = "".join(line for _, line in lines)
+    may_be_p99 = OPEN in text and not re.search(f"[\\d{BLOCK_MARKS}]", text)
     for number, line in lines:
         if any(space in line for space in SPACES):
-            raise InputError(
-                "a space here may be a block or a mere gap; "
-                "write # for blocks, or give --format p99 to read spaces as blocks",
-                line=number,
-            )
+            cause = f"a space here may be a block, an open cell or a mere gap; {_WRITE_MARKS}"
+            if may_be_p99:
+                cause += ", or give --format p99 if every space is a block"
+            raise InputError(cause, line=number)
     return lines
 
 
@@ -80,6 +86,8 @@ def _document(lines: list[Line], opens: str, blocks: str) -> Document:
 
 
 def read_plain(text: str) -> Document:
+    if " " in text and not text.strip(f"{BLOCK_MARKS}{SPACES}\n"):
+        raise InputError(f"there are only blocks and spaces; {_WRITE_MARKS}")
     return _document(_unspaced(numbered(text)), OPEN_MARKS, BLOCK_MARKS)
 
 

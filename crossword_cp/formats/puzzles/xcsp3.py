@@ -91,9 +91,11 @@ class _Reader:
 
     def _scope(self, template: Element, arguments: Cells) -> Cells:
         found: list[Cell] = []
+        named = map(int, re.findall("%([0-9]{1,9})", template.text or ""))
+        rest = max(named, default=-1) + 1
         for item in (template.text or "").split():
             if item == "%...":
-                found += arguments
+                found += arguments[rest:]
             elif re.fullmatch("%[0-9]{1,9}", item) and int(item[1:]) < len(arguments):
                 found.append(arguments[int(item[1:])])
             else:
@@ -109,6 +111,11 @@ class _Reader:
                 self.cliques.append({self._scope(part, call) for part in constraint})
                 if len(self.cliques[-1]) < len(tags):
                     raise _another_problem("a list has to differ from itself")
+        elif constraint.tag == "allDifferent" and tags in ([], ["list"]):
+            raise _another_problem(
+                "an allDifferent over single cells makes their letters differ. pycsp3 writes that "
+                "for a length that has only one site; leave it out there"
+            )
         elif (constraint.tag, tags) == ("extension", ["list", "supports"]):
             scopes = [self._scope(constraint[0], call) for call in calls]
             for size in set(map(len, scopes)) - {1}:
@@ -169,6 +176,8 @@ def _letters(text: str | None) -> str:
 
 def _words(supports: str, size: int) -> list[str]:
     bare, letter = "".join(supports.split()), "(?:1[0-9]|2[0-5]|[0-9])"
+    if "*" in bare or "{" in bare:
+        raise InputError(f"a table for {size} cells has a * or a set in a tuple; list whole words")
     if not size or not re.fullmatch(rf"(?:\({letter}(?:,{letter}){{{size - 1}}}\))*+", bare):
         raise InputError(
             f"a table for {size} cells is damaged: its tuples are not that many letters"

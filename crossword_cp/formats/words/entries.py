@@ -54,8 +54,10 @@ def _read_untidy(text: str, first_line: int) -> Entries:
     symbols = {mark for mark in others if not is_punctuation(mark)}
     bare = shouted.translate(dict.fromkeys(map(ord, others - symbols)))
     entries.words = upper(bare).split("\n")
-    if shortened := sum(map(str.__ne__, entries.words, shouted.split("\n"))):
-        entries.changes["had spaces or punctuation dropped"] = shortened
+    is_shortened = map(str.__ne__, entries.words, shouted.split("\n"))
+    if shortened := list(compress(written, is_shortened)):
+        example = f"the longest is {max(shortened, key=len)!r:.60}"
+        entries.changes[f"had spaces or punctuation dropped ({example})"] = len(shortened)
     if symbols or not all(entries.words):
         _skip_unusable(entries, symbols, lines)
     return entries

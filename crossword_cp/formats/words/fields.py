@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
 
@@ -12,8 +13,15 @@ from crossword_cp.plumbing.text import Note
 
 HEADINGS = {"word", "words", "entry", "entries", "answer", "answers", "term", "wordlist"}
 _SCORE_HEADINGS = ["score", "scores", "points", "rating", "quality", "weight", "value"]
+_NO_SCORE = re.compile(
+    r"(.*[ _-])?(len|length|letters|size|enumeration|id|index|key|no|nr|n|num|number|#|rank|row|"
+    r"line|position|year|date|page|)\.?"
+)
+# A quoted field of a spreadsheet may have line ends in it.
+_QUOTED = re.compile(r'(?m)(?:^|(?<=[,;\t]))"(?:[^"]|"")*+"(?=[,;\t]|$)')
 _NUMBER = re.compile(r"[+\-\u2212]?\d{1,30}(?:[.,]\d{0,30})?(?:[eE]\+\d\d)?", re.ASCII)
 _LINES_TO_SNIFF = 200
+_TOP_LINES = 6  # among which a heading is looked for
 # What would be glued on to a word if its punctuation were dropped. Each looks within one line.
 _GLUED = {
     r"[^\W\d][;,\t|:=] *[-+]?\d+(\.\d+)?$": "mixes separators; write WORD;SCORE on every line",
@@ -23,7 +31,15 @@ _GLUED = {
     r"\S +(#|//)": "has a comment; put that on a line of its own",
     r"[^\WA-Z\d]/[A-Z\d]+$": "has Hunspell's flags, but the file lacks Hunspell's first line",
     "^```": "is Markdown's fence; leave it out",
-    r"^\d+[.)] +\S": "is numbered; leave the numbers out",
+    r"^\d+[.)] *[^\W\d]|^\d+[.)] +\S": "is numbered; leave the numbers out",
+    r"^[a-z]\S* +[A-Z]\S* .*[.?!]$": "has a clue; write WORD;SCORE;CLUE",
+}
+_REMARK = re.compile(r"\S +[(\[{<]|\w[(\[{].*[)\]}]$|^[(\[{].*[)\]}] +\S")
+# An entry may look like this, but not most of a list's entries.
+_SELDOM = {
+    r"\S[,:/].*\S": "have a comma, a colon or a slash, which may set off a clue",
+    r"\S +\S.*[a-z][.?]$|^[A-Z]{2,} +.*[a-z]|^[a-z]+ +[A-Z]|\S  +\S": "seem to have a clue",
+    r"^\d+ +\S": "start with a number, which may count the lines",
 }
 
 
@@ -31,7 +47,7 @@ def split_fields(text: str, first_line: int, note: Note) -> tuple[list[str], lis
     """The words as written, their scores and their line numbers."""
     lines = {
         number: line
-        for number, line in enumerate(text.split("\n"), first_line)
+        for number, line in _records(text, first_line, note)
         if (bare := line.strip()) and bare[0] != "#" and not re.fullmatch("sep=.", bare)
     }
     if _is_hunspell(list(lines.values())):
@@ -63,6 +79,19 @@ def split_fields(text: str, first_line: int, note: Note) -> tuple[list[str], lis
     return words, scores, numbers
 
 
+def _records(text: str, number: int, note: Note) -> Iterator[tuple[int, str]]:
+    """Numbered lines. One that a quoted field runs on from has `\\r` for its inner line ends."""
+    joined = _QUOTED.sub(lambda field: field[0].replace("\n", "\r"), text) if '"' in text else text
+    if "\r" not in joined:
+        yield from enumerate(joined.split("\n"), number)
+        return
+    first = number + joined.count("\n", 0, joined.index("\r"))
+    note(f"line {first}: a field in quotes goes on in the next line")
+    for line in joined.split("\n"):
+        yield number, line
+        number += 1 + line.count("\r")
+
+
 def _is_hunspell(lines: list[str]) -> bool:
     """A count, and then words with flags, or else about that many words."""
     count = re.fullmatch(r"(\d{1,9})(\s+#.*)?", lines[0].strip()) if lines[1:] else None
@@ -77,6 +106,11 @@ def _refuse_glued(
     """A line that has its own score is taken at its word, but for a remark after the word."""
     odd = {n: word for n, word in zip(numbers, words, strict=True) if not word.isalpha()}
     unscored = {n: word for n, word in odd.items() if not delimiter or delimiter not in lines[n]}
+    for number, word in odd.items():
+        if "\r" in word:
+            raise InputError("the word's quotes close only in a later line", line=number)
+        if _REMARK.search(word):
+            raise InputError(f"{word!r:.60} has a remark in brackets; leave it out", line=number)
     for number, word in unscored.items():
         for pattern, cause in _GLUED.items():
             if re.search(pattern, word):
@@ -86,11 +120,11 @@ def _refuse_glued(
     if spaced and (delimiter or 10 * len(spaced) > len(words)):
         cause = "a space does not set off a score; write WORD;SCORE, or use a comma or a tab"
         raise InputError(cause, line=spaced[0])
-    for mark in ",:/":
-        marked = [number for number, word in unscored.items() if mark in word.strip(mark)]
+    for pattern, cause in _SELDOM.items():
+        marked = [number for number, word in unscored.items() if re.search(pattern, word)]
         if 2 * len(marked) > len(words):
-            cause = f"most lines have a {mark!r}, which may set off a clue; write WORD;SCORE;CLUE"
-            raise InputError(cause, line=marked[0])
+            advice = "write only the word on each, or WORD;SCORE;CLUE"
+            raise InputError(f"most lines {cause}; {advice}", line=marked[0])
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -103,7 +137,10 @@ def _delimiter(lines: list[str]) -> str:
     text = "\n".join(map(str.strip, lines))
     if found := next((mark for mark in ";\t" if mark in text), None):
         return found
-    return "," * bool(re.search(r"(?m)\D,\d+$", text) or all("," in line for line in lines))
+    headings = (line.lower().replace('"', "").split(",") for line in lines[:_TOP_LINES])
+    is_headed = any(row[1:] and HEADINGS & {*map(str.strip, row)} for row in headings)
+    has_commas = re.search(r"(?m)\D,\d+$", text) or all("," in line for line in lines)
+    return "," if is_headed or has_commas else ""
 
 
 def _fields(line: str, delimiter: str, number: int) -> list[str]:
@@ -120,7 +157,8 @@ def _fields(line: str, delimiter: str, number: int) -> list[str]:
 def _read_heading(lines: dict[int, str], delimiter: str, note: Note) -> tuple[int, int]:
     """The columns of the word and the score (-1 for none). Only known names make a heading."""
     top = {
-        n: [f.strip().lower() for f in _fields(lines[n], delimiter, n)] for n in islice(lines, 6)
+        n: [f.strip().lower() for f in _fields(lines[n], delimiter, n)]
+        for n in islice(lines, _TOP_LINES)
     }
     for number, row in top.items():
         if any(_NUMBER.fullmatch(cell) for cell in row):
@@ -130,7 +168,11 @@ def _read_heading(lines: dict[int, str], delimiter: str, note: Note) -> tuple[in
         if sum(map(bool, row)) < 2 or (word is None and score is None):
             continue
         below = next((cells for n, cells in top.items() if n > number), [])
-        numeric = [at for at, cell in enumerate(below) if at != word and _NUMBER.fullmatch(cell)]
+        numeric = [
+            at
+            for at, (name, cell) in enumerate(zip(row, below, strict=False))
+            if at != word and _NUMBER.fullmatch(cell) and not _NO_SCORE.fullmatch(name)
+        ]
         if score is None and numeric[1:]:
             cause = "several columns hold numbers; head the one with the scores `score`"
             raise InputError(cause, line=number)
@@ -140,7 +182,9 @@ def _read_heading(lines: dict[int, str], delimiter: str, note: Note) -> tuple[in
             note(f"line {above}, {lines.pop(above).strip()!r:.60}, is read as a title")
         note(f"line {number}, {lines.pop(number).strip()!r:.60}, is read as a heading")
         if score is None:
-            return word or 0, 1 if numeric == [1] and not word else -1
+            for at in numeric:
+                note(f"the column {row[at]!r:.60} is read as the score")
+            return word or 0, numeric[0] if numeric else -1
         return int(score == 0) if word is None else word, score
     return 0, 1
 

@@ -20,8 +20,16 @@ def read_letter_values(source: str, encoding: str | None, note: Note) -> dict[st
     values: dict[str, int] = {}
     with naming(source):
         text = decode(read_bytes(source), encoding, lambda said: note(f"{source}: {said}"))
-        written, scores, numbers = split_fields(text, 1, lambda said: note(f"{source}: {said}"))
         lines = text.split("\n")
+
+        def refusal(line: int | None) -> InputError:
+            cause = f"write LETTER;VALUE, with a whole number, not {lines[(line or 1) - 1]!r:.40}"
+            return InputError(cause, line=line)
+
+        try:
+            written, scores, numbers = split_fields(text, 1, lambda said: note(f"{source}: {said}"))
+        except InputError as error:  # its advice is for a word list
+            raise refusal(error.line) from None
         for mark, value, line in zip(written, scores, numbers, strict=True):
             letter = SPELLING.get()(mark)
             if (
@@ -29,7 +37,7 @@ def read_letter_values(source: str, encoding: str | None, note: Note) -> dict[st
                 or not is_letter(letter)
                 or not re.search(r".\W.*\d", lines[line - 1])
             ):
-                raise InputError(f"write LETTER;VALUE, not {lines[line - 1]!r:.40}", line=line)
+                raise refusal(line)
             if values.setdefault(letter, value) != value:
                 raise InputError(f"{letter} already has the value {values[letter]}", line=line)
         if not values:

@@ -1,11 +1,12 @@
 """Reading a proof file, and holding its claim to its tree. Nothing in the file is trusted."""
 
 import gzip
+import io
 import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +30,9 @@ class Claim(NamedTuple):
 def check_proof(puzzle: Puzzle, path: Path) -> Claim:
     """Raises InputError if it cannot be read, and WrongAnswerError if it does not hold."""
     try:
-        return _ProofCheck(puzzle, path).run()
+        with path.open("rb") as file:  # once, since it may be a pipe, or change meanwhile
+            is_packed = file.peek(1).startswith(b"\x1f")
+            return _ProofCheck(puzzle, gzip.GzipFile(fileobj=file) if is_packed else file).run()
     except InputError as error:
         raise error.within(str(path)) from None
     except (OSError, EOFError, zlib.error) as error:
@@ -38,40 +41,40 @@ def check_proof(puzzle: Puzzle, path: Path) -> Claim:
 
 
 class _ProofCheck:
-    def __init__(self, puzzle: Puzzle, path: Path) -> None:
-        self.puzzle, self.path = puzzle, path
-        with self._open() as file:
-            self.claim, self.witness = _read_head(file)
+    def __init__(self, puzzle: Puzzle, file: io.BufferedIOBase) -> None:
+        self.puzzle, self.file = puzzle, file
+        self.claim, self.witness = _read_head(file)
         self.statement, self.cells, self.letters = state_puzzle(puzzle)
         # Each split that is of any use takes a letter from a cell, which limits a path's length.
         self.deepest = len(self.cells) * (len(self.letters) + 1) + 1
 
-    def _open(self) -> IO[bytes] | gzip.GzipFile:
-        with self.path.open("rb") as file:
-            return gzip.open(self.path) if file.read(2) == b"\x1f\x8b" else self.path.open("rb")
-
     def run(self) -> Claim:
-        deepest = self._require_whole_tree()  # at once, before any reasoning
         from crossword_cp.judging.proofs import reasoning, replay
 
         p, sites, target = self.statement, len(self.statement.words), reasoning.NO_TARGET
         if self.claim.score is not None:
             target = self._target(self.claim.score)
-        # Along a path, each change is paid for by a word or a letter that goes, or an item used.
-        changes = 5 * int(p.words.sum()) + 5 * self.deepest + 300 * sites
-        widths = [len(p.masks)] * 2 + [sites] * 3
+        widths = [len(p.state), len(p.masks), len(p.masks), sites, sites, sites]
         walk = reasoning.Walk(
-            np.array([0, sites, 0, 0, 0, target, -1]),
-            np.empty((changes, 2), np.int64),
-            np.empty((deepest + 1, 3 + p.masks_per_cell), np.int64),
+            np.array([0, sites, 0, 0, 0, target, -1, 0]),
+            np.empty((0, 2), np.int64),
+            np.empty((0, 3 + p.masks_per_cell), np.int64),
             np.arange(sites),
             np.ones(sites, np.bool_),
-            *(np.zeros(width, np.int64) for width in widths),
+            *(np.zeros(width, np.int64) for width in [*widths, len(p.users_at), len(p.users_at)]),
         )
-        for first, lines, steps in self._chunks():
-            if (at := replay.cached_replay(p, walk, lines, steps)) >= 0:
-                leaf = next(k for k, step in _LEAVES.items() if step == steps[lines[at], 0])
-                raise WrongAnswerError(f"line {first + at}: `{leaf.decode()}` does not hold there")
+        for first, lines, steps, deepest in self._whole_tree():
+            walk, done = walk._replace(splits=_with_room(walk.splits, deepest + 1)), 0
+            while done < len(lines):
+                # One step saves each place in the state once at most.
+                room = int(walk.counters[reasoning.TOP]) + 2 * len(p.state)
+                walk = walk._replace(trail=_with_room(walk.trail, room))
+                if (taken := replay.cached_replay(p, walk, lines[done:], steps)) < 0:
+                    at = done + ~taken
+                    leaf = next(k for k, step in _LEAVES.items() if step == steps[lines[at], 0])
+                    cause = f"line {first + at}: `{leaf.decode()}` does not hold there"
+                    raise WrongAnswerError(cause)
+                done += taken
         if self.claim.fills not in (None, fills := walk.counters[reasoning.FILLS]):
             raise WrongAnswerError(f"it claims a count of {self.claim.fills}, and shows {fills}")
         return self.claim
@@ -88,10 +91,10 @@ class _ProofCheck:
         lone = sum(
             values.get(key, 0) for cell, key in grid.givens.items() if cell not in self.cells
         )
-        return 2 * (score + 1 - self.puzzle.base_score - lone)
+        return 2 * (score + 1 - self.puzzle.rules.base_score - lone)
 
-    def _require_whole_tree(self) -> int:
-        """Every split needs two subtrees. Returns the most that are ever waiting."""
+    def _whole_tree(self) -> Iterator[tuple[int, Any, Any, int]]:
+        """The chunks, each with the most subtrees that have waited. Every split needs two."""
         waiting, most, is_over = 1, 1, False
         for first, lines, steps in self._chunks():
             after = waiting + np.cumsum(np.where(steps[lines, 0] >= 0, 1, -1))
@@ -101,24 +104,22 @@ class _ProofCheck:
             waiting, most, is_over = int(after[-1]), max(most, int(after.max())), not after[-1]
             if most > self.deepest:
                 raise InputError("the tree is deeper than any proof for this puzzle can need")
+            yield first, lines, steps, most
         if not is_over:
             raise WrongAnswerError("a branch is missing, so the splits do not cover every case")
-        return most
 
     def _chunks(self) -> Iterator[tuple[int, Any, Any]]:
         """The number of a chunk's first line, its lines as rows of a table, and that table."""
-        with self._open() as file:
-            _read_head(file)
-            number, size = 3, 0
-            while chunk := file.read(CHUNK_BYTES):
-                rest, size = file.readline(CHUNK_BYTES), size + len(chunk)
-                if size > MAX_BYTES or len(rest) == CHUNK_BYTES:
-                    raise InputError("it is past the limit of 4 GB, or of 512 KB for a line")
-                lines = (chunk + rest).splitlines()
-                rows = {line: row for row, line in enumerate(dict.fromkeys(lines))}
-                steps = np.array([self._step(line, lines, number) for line in rows], np.int64)
-                yield number, np.fromiter(map(rows.__getitem__, lines), np.int64), steps
-                number += len(lines)
+        number, size = 3, 0
+        while chunk := self.file.read(CHUNK_BYTES):
+            rest, size = self.file.readline(CHUNK_BYTES), size + len(chunk)
+            if size > MAX_BYTES or len(rest) == CHUNK_BYTES:
+                raise InputError("it is past the limit of 4 GB, or of 512 KB for a line")
+            lines = (chunk + rest).splitlines()
+            rows = {line: row for row, line in enumerate(dict.fromkeys(lines))}
+            steps = np.array([self._step(line, lines, number) for line in rows], np.int64)
+            yield number, np.fromiter(map(rows.__getitem__, lines), np.int64), steps
+            number += len(lines)
 
     def _step(self, line: bytes, lines: list[bytes], first: int) -> list[int]:
         if line in _LEAVES:
@@ -130,7 +131,15 @@ class _ProofCheck:
         return [self.cells[cell], *bits_of(_text(split[3]), self.letters)]
 
 
-def _read_head(file: IO[bytes] | gzip.GzipFile) -> tuple[Claim, str]:
+def _with_room(table: Any, rows: int) -> Any:
+    if len(table) >= rows:
+        return table
+    larger = np.empty((rows + len(table), table.shape[1]), table.dtype)
+    larger[: len(table)] = table
+    return larger
+
+
+def _read_head(file: io.BufferedIOBase) -> tuple[Claim, str]:
     header = re.fullmatch(rb"crossword-cp proof (\d{1,9})", file.readline(100).strip())
     if not header or int(header[1]) != 1:
         cause = "it is of a later version; upgrade crossword-cp" if header else "this is no proof"

@@ -21,7 +21,8 @@ from crossword_cp.judging.proofs.statement import (
 )
 
 F = TypeVar("F", bound=Callable[..., Any])
-TOP, STALE, DEPTH, IS_DEAD, FILLS, TARGET, LAST_CELL = range(7)  # the entries of `Walk.counters`
+# The entries of `Walk.counters`. Each branch of a split has a new EPOCH.
+TOP, STALE, DEPTH, IS_DEAD, FILLS, TARGET, LAST_CELL, EPOCH = range(8)
 NO_TARGET = -(2**61)
 index = numba.uint64  # Numba would test every signed index for being negative
 
@@ -32,14 +33,18 @@ class Walk(NamedTuple):
     splits: Any  # [depth]: the trail's top, whether the node was dead, the cell, and its letters
     stale: Any  # the first STALE of these sites have to be revised
     is_stale: Any  # [site]
+    saved_in: Any  # [place in the state]: the epoch in which it went on the trail; 0 at the root
     allowed: Any  # the masks of the site in hand
     found: Any  # those letters that its words have
     match: Any  # [site]: for finding a shortage, as are the rest
     parent: Any
     queue: Any
+    held: Any  # [item]: the sites that are matched to it
+    wanted_by: Any  # [item]: a site that would take it, were it free
 
 
 def compiled(function: F) -> F:
+    """By plain Numba. The engine's own compiler would be code that the two share."""
     return cast(F, numba.njit(_nrt=False, forceinline=True, error_model="numpy")(function))
 
 
@@ -53,11 +58,12 @@ def count(bits: int) -> int:
 
 @compiled
 def change(p: Statement, w: Walk, at: int, value: int) -> None:
-    if p.state[index(at)] != value:
+    if p.state[index(at)] != value and w.saved_in[index(at)] != w.counters[EPOCH]:
+        w.saved_in[index(at)] = w.counters[EPOCH]
         top = index(w.counters[TOP])
         w.trail[top, 0], w.trail[top, 1] = at, p.state[index(at)]
         w.counters[TOP] += 1
-        p.state[index(at)] = value
+    p.state[index(at)] = value
 
 
 @compiled

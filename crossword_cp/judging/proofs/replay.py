@@ -9,6 +9,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from crossword_cp.judging.proofs.reasoning import (
     DEPTH,
+    EPOCH,
     FILLS,
     IS_DEAD,
     LAST_CELL,
@@ -25,6 +26,24 @@ from crossword_cp.judging.proofs.reasoning import (
 from crossword_cp.judging.proofs.statement import BLOCKS, FACTS, PLACED, Statement
 
 DEAD, SHORTAGE, BOUND, FILL = -1, -2, -3, -4  # steps; a split is its cell's number
+NOTHING, HELD = -1, -2  # in place of an item
+
+
+@compiled
+def free_item(p: Statement, w: Walk, site: int) -> int:
+    """What one of its words needs, if a copy is left; otherwise HELD. The others are wanted."""
+    first = p.live_at[site]
+    for block in p.live[first : first + p.state[site * FACTS + BLOCKS]]:
+        bits = p.state[p.bits_at + first + block]
+        while bits:
+            word, bits = p.words_at[site] + 64 * block + trailing_zeros(bits), bits & (bits - 1)
+            if p.items_at[word] == p.items_at[word + 1]:
+                return NOTHING
+            item = p.items[p.items_at[word]]
+            if w.held[item] < p.state[p.stock_at + item]:
+                return int(item)
+            w.wanted_by[item] = site
+    return HELD
 
 
 @compiled
@@ -33,26 +52,35 @@ def can_serve(p: Statement, w: Walk, start: int) -> bool:
     sites, head, tail = len(w.stale), 0, 1
     for site in range(sites):
         w.parent[site] = -1
+        if w.match[site] >= 0:
+            w.wanted_by[w.match[site]] = -1
     w.queue[0] = w.parent[start] = start
     while head < tail:
         site, head = w.queue[head], head + 1
-        first = p.live_at[site]
-        for block in p.live[first : first + p.state[site * FACTS + BLOCKS]]:
-            bits = p.state[p.bits_at + first + block]
-            while bits:
-                word, bits = p.words_at[site] + 64 * block + trailing_zeros(bits), bits & (bits - 1)
-                item = p.items[p.items_at[word]] if p.items_at[word] < p.items_at[word + 1] else -2
-                holders = 0
-                for other in range(sites if item >= 0 else 0):
-                    holders += w.match[other] == item
-                    if w.match[other] == item and w.parent[other] < 0:
-                        w.parent[other], w.queue[tail], tail = site, other, tail + 1
-                if item < 0 or holders < p.state[p.stock_at + item]:
-                    while site != start:
-                        item, w.match[site], site = w.match[site], item, w.parent[site]
-                    w.match[start] = item
-                    return True
+        if (item := free_item(p, w, site)) != HELD:
+            if item >= 0:
+                w.held[item] += 1
+            while site != start:
+                item, w.match[site], site = w.match[site], item, w.parent[site]
+            w.match[start] = item
+            return True
+        for other in range(sites):
+            if w.parent[other] < 0 <= w.match[other] and w.wanted_by[w.match[other]] == site:
+                w.parent[other], w.queue[tail], tail = site, other, tail + 1
     return False
+
+
+@compiled
+def is_short(p: Statement, w: Walk) -> bool:
+    for site in range(len(w.stale)):
+        w.match[site] = NOTHING
+    site = 0
+    while site < len(w.stale) and (p.state[site * FACTS + PLACED] or can_serve(p, w, site)):
+        site += 1
+    for item in w.match:
+        if item >= 0:
+            w.held[item] = 0
+    return site < len(w.stale)
 
 
 @compiled
@@ -63,10 +91,8 @@ def holds(p: Statement, w: Walk, leaf: int) -> bool:
     sites, placed = len(w.stale), 0
     for site in range(sites):
         placed += p.state[site * FACTS + PLACED]
-        w.match[site] = -1
-    for site in range(sites if leaf == SHORTAGE else 0):
-        if not p.state[site * FACTS + PLACED] and not can_serve(p, w, site):
-            return True
+    if leaf == SHORTAGE:
+        return is_short(p, w)
     w.counters[FILLS] += leaf == FILL
     return bool(leaf == FILL and placed == sites and w.counters[TARGET] == NO_TARGET)
 
@@ -75,7 +101,7 @@ def holds(p: Statement, w: Walk, leaf: int) -> bool:
 def enter_second_half(p: Statement, w: Walk) -> None:
     """Of the last split."""
     counters = w.counters
-    counters[DEPTH] -= 1
+    counters[DEPTH], counters[EPOCH] = counters[DEPTH] - 1, counters[EPOCH] + 1
     split = w.splits[counters[DEPTH]]
     while counters[TOP] > split[0]:
         counters[TOP] -= 1
@@ -91,24 +117,27 @@ def enter_second_half(p: Statement, w: Walk) -> None:
 
 @compiled
 def replay(p: Statement, w: Walk, lines: Any, steps: Any) -> int:
-    """`lines` are rows of `steps`. Returns the first whose reasoning fails, or -1."""
+    """`lines` are rows of `steps`. Returns how many the trail had room for, or ~n if n fails."""
     counters = w.counters
     for line in range(len(lines)):
+        if counters[TOP] + 2 * len(p.state) > len(w.trail):
+            return line
         step = steps[lines[line]]
         if step[0] < 0 or step[0] != counters[LAST_CELL]:  # not between the letters of one cell
             propagate(p, w)
         if step[0] >= 0:
             split = w.splits[counters[DEPTH]]
             split[0], split[1], split[2] = counters[TOP], counters[IS_DEAD], step[0]
+            counters[EPOCH] += 1
             for at in range(p.masks_per_cell):
                 split[3 + at] = step[1 + at]
                 narrow(p, w, step[0] * p.masks_per_cell + at, step[1 + at], -1)
             counters[DEPTH], counters[LAST_CELL] = counters[DEPTH] + 1, -1
         elif not holds(p, w, step[0]):
-            return line
+            return ~line
         elif counters[DEPTH]:
             enter_second_half(p, w)
-    return -1
+    return len(lines)
 
 
 def _cached(checksum: int) -> Any:

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from multiprocessing.connection import Connection
 from typing import Any
 
-from crossword_cp.backends.base import Backend
-from crossword_cp.backends.spec import BackendSpec, load_backend
+from crossword_cp.backends.base import CONSULTED, Backend
+from crossword_cp.backends.external.origins import code_origins
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.model.errors import SurroundingsError
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result
@@ -22,8 +24,11 @@ Job = tuple[Puzzle, Request]
 
 
 class _Relay(Listener):
-    def __init__(self, connection: "Connection[Any, Any]") -> None:
-        self.send = connection.send
+    def __init__(self, connection: "Connection[Any, Any]", count: Any) -> None:
+        self.send, self.count = connection.send, count
+
+    def on_count(self, count: int) -> None:
+        self.count.value = min(count, sys.maxsize)  # in shared memory, since it changes so often
 
     def on_note(self, message: str) -> None:
         self.send(("on_note", message))
@@ -46,15 +51,16 @@ def work(
     spec: BackendSpec,
     backend: type[Backend] | None,
     job: Job,
+    count: Any,
     foreign_descriptors: Sequence[int],
 ) -> None:
     """Run the job, then any that follow. `backend` is None where the platform cannot fork."""
     processes.die_with_parent()
     for descriptor in foreign_descriptors:
         os.close(descriptor)
-    relay = _Relay(connection)
-    backend = backend or load_backend(spec, relay.on_note)
-    if spec.kind == "built-in":
+    relay = _Relay(connection, count)
+    backend = backend or spec.load(relay.on_note)
+    if spec.is_built_in and backend.rehearses:
         # A fork faults in each page on its first use, which would be most of a small run's time.
         rehearsal = Puzzle.of(["..", ".."], ["AB", "CD", "AC", "BD"])
         execute(spec, backend, rehearsal, Request(job[1].task, time_limit=1), Listener())
@@ -64,10 +70,16 @@ def work(
         if "numpy.random" in sys.modules:
             sys.modules["numpy.random"].seed(job[1].seed)
         wall, cpu = time.perf_counter(), processes.cpu_seconds()
-        result = execute(spec, backend, *job, relay)
+        try:
+            result = execute(spec, backend, *job, relay)
+        except SurroundingsError as error:
+            connection.send(("result", error))
+            return
         result.stats["wall_seconds"] = time.perf_counter() - wall
         result.stats["cpu_seconds"] = processes.cpu_seconds() - cpu
         result.stats["peak_bytes"] = processes.peak_bytes()
+        if spec.is_python:  # only now, since a run may import more
+            result.origins = sorted({*result.origins, *CONSULTED, *code_origins(backend)})
         with contextlib.suppress(OSError, ValueError):
             sys.stdout.flush()
             sys.stderr.flush()

@@ -15,7 +15,7 @@ from typing import Any
 import psutil
 
 from crossword_cp.backends.base import Backend
-from crossword_cp.backends.spec import BackendSpec, load_backend
+from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.result import Result, Status
 from crossword_cp.model.run import Request
@@ -43,7 +43,7 @@ def serve() -> None:
 
     spec, sys.path[:] = pickle.load(requests)
     try:
-        backend = load_backend(spec, lambda note: send(("on_note", note)))
+        backend = spec.load(lambda note: send(("on_note", note)))
     except Exception as error:
         refusal = error if isinstance(error, InputError) else InputError(f"{spec.name}: {error}")
         send(("result", refusal))
@@ -75,6 +75,7 @@ class _Supervisor:
         self.inherited = (backend, own) if method == "fork" else (None, [])
         self.spec, self.send = spec, send
         self.process: Any = None
+        self.count = self.context.RawValue("q")
         if method != "fork" and os.name == "posix":
             from multiprocessing import resource_tracker
 
@@ -83,7 +84,8 @@ class _Supervisor:
         self.helpers = processes.descendants()  # whatever the imports started is no run's
         self.default_memory = int(processes.memory_at_hand() * DEFAULT_MEMORY_SHARE)
 
-    def run(self, job: child.Job, *, fresh: bool) -> Result:
+    def run(self, job: child.Job, *, fresh: bool) -> Result | InputError:
+        self.count.value = 0
         if fresh or not (self.process and self.process.is_alive()):
             self._stop_child()
             self._start_child(job)
@@ -99,7 +101,7 @@ class _Supervisor:
         backend, descriptors = self.inherited
         gc.freeze()  # or the child's collector would copy every inherited page, on the clock
         self.process = self.context.Process(
-            target=child.work, args=(theirs, self.spec, backend, job, descriptors)
+            target=child.work, args=(theirs, self.spec, backend, job, self.count, descriptors)
         )
         self.process.start()
         gc.unfreeze()
@@ -119,7 +121,7 @@ class _Supervisor:
     def _family(self) -> list[psutil.Process]:
         return [process for process in processes.descendants() if process not in self.helpers]
 
-    def _watch(self, request: Request) -> tuple[Result, bool]:
+    def _watch(self, request: Request) -> tuple[Result | InputError, bool]:
         memory_limit = request.memory_limit or self.default_memory
         so_far = Result("timeout", self.spec.name)
         started = heard = time.perf_counter()
@@ -136,6 +138,8 @@ class _Supervisor:
                 status = "error"
                 break
             now = time.perf_counter()
+            if kind == "result" and isinstance(details[0], InputError):
+                return details[0], False
             if kind == "result":
                 return self._finished(details[0], request, peak, memory_limit)
             if kind == "on_clock":
@@ -162,6 +166,7 @@ class _Supervisor:
         so_far.stats.update(
             {"wall_seconds": now - started, "cpu_seconds": cpu, "peak_bytes": peak or None}
         )
+        so_far.count = max(so_far.count, self.count.value) if so_far.fills else 0
         if status == "error":
             self.process.join(1)
             so_far.message = (

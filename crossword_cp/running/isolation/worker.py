@@ -88,9 +88,11 @@ class Worker:
         self._words = puzzle.words
         try:
             job = (replace(puzzle, words=Words((), {})), new_words, request, fresh)
-            result: Result = self._ask(job, listener)
+            result: Result | InputError = self._ask(job, listener)
         except _WorkerLostError:
             return Result("error", self.spec.name, message="the backend's supervisor was killed")
+        if isinstance(result, InputError):
+            raise result
         return result
 
     def _ask(self, question: object, listener: Listener) -> Any:

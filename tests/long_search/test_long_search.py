@@ -5,7 +5,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tests.bench.test_cluster import dask, scheduler
+from tests.benchmarking.test_cluster import dask, scheduler
 from tests.support import ROOT, cli, start, wait_until
 
 LONG = ["solve", "open-6x6", "--min-score", 45, "--checkpoint", "c"]  # it has 50 fills
@@ -13,11 +13,11 @@ LONG = ["solve", "open-6x6", "--min-score", 45, "--checkpoint", "c"]  # it has 5
 
 def saved():
     path = Path("c/checkpoint.json")
-    return json.loads(path.read_text()) if path.exists() else {"count": 0, "left": [[[], 1, 1]]}
+    return json.loads(path.read_text()) if path.exists() else {"count": 0, "pieces": []}
 
 
 def has_begun():
-    return saved()["left"] != [[[], 1, 1]]
+    return len(saved()["pieces"]) > 1
 
 
 def test_a_killed_list_resumes_with_no_fill_lost_or_doubled():

@@ -1,4 +1,4 @@
-"""Smaller problems for a library to try first. Loading a whole dictionary is most of its time.
+"""Smaller problems for a rival to try first. Loading a whole dictionary is most of its time.
 
 A fill of a stage is a fill of the problem. Only the problem itself can show that there is none.
 """
@@ -11,33 +11,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crossword_cp.backends.rivals.rival import Attempt
 from crossword_cp.backends.spelled import Spelled
-from crossword_cp.model.problem import Problem, Slot
+from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Run
+from crossword_cp.model.slot import Slot
 from crossword_cp.model.words import Table
 
 WORDS_PER_SITE = (250, 800, 2_500)
 WORTH_STAGING = 3  # times fewer candidates than the whole has
 ROUNDS = 3
+STAGE_CONFLICTS, STAGE_SECONDS = 1_000, 4.0
 
 
-def stages(problem: Problem, run: Run) -> Iterator[Problem]:
+def stages(problem: Problem, run: Run) -> Iterator[Attempt]:
     """Each site keeps the words whose letters its crossing sites like best."""
     whole, ranked = sum(len(site.table) for site in problem.sites), None
     for size in WORDS_PER_SITE:
         if WORTH_STAGING * sum(min(size, len(site.table)) for site in problem.sites) > whole:
             return
         ranked = ranked or _ranked(problem, run)
+        needed = [pair for need in problem.needs.values() for pair in need.providers]
         sites = []
         for site in problem.sites:
-            text = "".join(map(site.candidates.__getitem__, ranked[site][:size].tolist()))
-            sites.append(
-                replace(
-                    site,
-                    table=Table(site.table.length, text, [0] * (len(text) // site.table.length)),
-                )
-            )
-        yield problem.restricted(sites)
+            liked = map(site.candidates.__getitem__, ranked[site][:size].tolist())
+            words = dict.fromkeys([*liked, *(word for at, word in needed if at is site)])
+            table = Table(site.table.length, "".join(words), [0] * len(words))
+            sites.append(replace(site, table=table))
+        yield Attempt(problem.restricted(sites), "first", STAGE_CONFLICTS, STAGE_SECONDS)
 
 
 def _ranked(problem: Problem, run: Run) -> dict[Slot, NDArray[np.intp]]:

@@ -4,15 +4,15 @@ import json
 import os
 import subprocess
 import sys
-import time
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
+import pytest
 
-from crossword_cp.plumbing.dask import WAKE_SECONDS, connect, wait_for_any
-from tests.support import UNRULY, is_gone, records, start, wait_until, write
+from crossword_cp.plumbing.dask import Cluster
+from tests.support import UNRULY, cli, is_gone, records, start, wait_until, write
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -37,15 +37,32 @@ def scheduler(stack):
     return json.loads(file.read_text())["address"]
 
 
-def test_waiting_for_a_task_blocks():
+def test_waiting_for_a_task_blocks(monkeypatch):
+    """Dask's `wait` returns at once for a future whose client is not the current one."""
     with ExitStack() as stack:
-        client = stack.enter_context(connect(scheduler(stack)))
-        futures, waits = [client.submit(abs, 1)], []  # there is no worker, so it never ends
-        for _ in range(2):
-            started = time.monotonic()
-            wait_for_any(client, futures)
-            waits.append(time.monotonic() - started)
-    assert min(waits) > WAKE_SECONDS / 2
+        cluster, endings = stack.enter_context(Cluster(scheduler(stack), print)), []
+        wait = cluster.dask.wait
+
+        def watched(*arguments):
+            with pytest.raises(TimeoutError):
+                wait(*arguments)
+            endings.append("timed out")
+
+        monkeypatch.setattr(cluster.dask, "wait", watched)
+        cluster.submit("key", abs, 1)  # there is no worker, so it never ends
+        assert [cluster.finished(), cluster.finished(), endings] == [[], [], ["timed out"] * 2]
+
+
+def test_a_scheduler_that_is_silent_or_misnamed_is_not_waited_for():
+    count = ["solve", "open-4x4", "--count", "--scheduler"]
+    with ExitStack() as stack:
+        address = scheduler(stack)
+        assert cli(*count, address.replace("tcp", "tls")).returncode == 2
+        with start(*count, address, "--time-limit", 4) as runner:
+            assert "waiting for a worker" in runner.stderr.readline()
+            [process] = [p for p in psutil.Process().children() if "scheduler" in p.cmdline()]
+            process.suspend()
+            assert runner.wait() == 3
 
 
 def hosts():

@@ -16,7 +16,7 @@ from crossword_cp.plumbing.tables import escape
 from tests.support import ROOT, cli, program, records, shell, write
 
 NAMES = ["15.10", "<b>", "a|b", "=1+1", "$x_1$ & <script>"]
-STORED = ROOT / "tests" / "bench" / "format-1"
+STORED = ROOT / "tests" / "stored" / "results-1"
 
 
 def folder_of(times, hosts=None, count=1):

@@ -1,0 +1,51 @@
+"""ACE, the reference solver of the XCSP competitions."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from crossword_cp.backends.base import Options, lacking_library
+from crossword_cp.backends.rivals.installed import printed_by, spelled_flags
+from crossword_cp.backends.rivals.model_program import ModelProgram
+from crossword_cp.backends.rivals.rival import Attempt
+from crossword_cp.encodings.xcsp3 import Xcsp3
+
+JAVA = {"quick": ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"], "full": ["-XX:+UseSerialGC"]}
+# To visit every solution, restarts and learnt weights only cost time.
+ENUMERATING = {"s": "all", "r_c": "2000000000", "varh": "Dom", "lc": "0"}
+
+
+def _jar() -> Path:
+    printed_by("default-jre-headless", "java", "-version")
+    package = find_spec("pycsp3")  # importing it would start it
+    jars = sorted(Path(package.origin or "").parent.glob("solvers/ace/ACE*.jar")) if package else []
+    if not jars:
+        raise lacking_library("pycsp3", "ace")
+    return jars[-1]
+
+
+class Ace(ModelProgram):
+    """ACE, given XCSP3."""
+
+    options = {**ModelProgram.options, "jit": tuple(JAVA)}
+    built_on = ("ace",)
+    largest_total = 2**31 - 12
+
+    @classmethod
+    def settle_options(cls, given: Options) -> Options:
+        """Any other option is ACE's own."""
+        _jar()
+        return super().settle_options(given)
+
+    @classmethod
+    def version(cls, options: Options) -> str:
+        return _jar().stem.replace("-", " ")
+
+    def encoding(self, attempt: Attempt) -> Xcsp3:
+        return Xcsp3(attempt.problem, attempt.task == "best", self.run.seed)
+
+    def arguments(self, attempt: Attempt, model: Path) -> list[str]:
+        flags = {"npc": "", "xc": "false", "seed": str(self.run.seed)}
+        flags |= ENUMERATING if attempt.task in ("count", "all") else {}
+        flags |= {"xe": ""} if attempt.task in ("all", "best") else {}  # print each solution
+        java = ["java", "-XX:-UsePerfData", *JAVA[self.run.options["jit"]], "-jar", str(_jar())]
+        return [*java, model.name, *spelled_flags(flags | self.passed_on(), "-{key}={value}")]

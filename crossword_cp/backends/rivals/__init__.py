@@ -1,0 +1,1 @@
+"""What the adapters of other solvers share, so that each can be at its best."""

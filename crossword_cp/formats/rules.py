@@ -1,0 +1,23 @@
+"""From the input flags, and what the puzzle's file says, to its rules."""
+
+from typing import Any
+
+from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.puzzles.document import Document
+from crossword_cp.formats.words.letter_values import read_letter_values
+from crossword_cp.model.rules import Rules
+from crossword_cp.model.words import Words
+from crossword_cp.plumbing.text import Note
+
+
+def read_rules(inputs: Inputs, document: Document, words: Words, note: Note) -> Rules:
+    rules: dict[str, Any] = {
+        "allow_reuse": bool(inputs.allow_reuse or document.allow_reuse),
+        "letter_values": document.letter_values,
+        "base_score": document.base_score,
+        "max_shared_substring": inputs.max_shared_substring,
+    }
+    if inputs.letter_values is not None:
+        values = read_letter_values(inputs.letter_values, inputs.encoding, note)
+        rules |= {"letter_values": values, "base_score": 0}
+    return Rules(**rules)
