@@ -46,7 +46,8 @@ def test_the_wheel_works_outside_the_checkout():
     assert Path("site/crossword_cp/data/english.copyright").is_file()
     command = [sys.executable, "-m", "crossword_cp", "bench", "--backend", "native", "--out", "out"]
     assert subprocess.run(command, cwd="site", capture_output=True).returncode == 0
-    assert str(Path("site").absolute()) in Path("site/out/manifest.json").read_text()
+    where = [sys.executable, "-c", "import crossword_cp; print(crossword_cp.__file__)"]
+    assert str(Path("site").absolute()) in subprocess.check_output(where, cwd="site", text=True)
 
 
 def test_the_shell_completes_commands():

@@ -62,4 +62,4 @@ def _lines(trace: Trace, names: list[str]) -> Iterator[str]:
         depth -= step["event"] == "undo"
         yield f"{number:4}  {'  ' * min(depth, 20)}{printable(sentence(step, names))}"
         depth += step["event"] == "place"
-    yield trace.ending + "; --max-steps allows more" * trace.is_cut
+    yield f"{trace.ending}; --max-steps allows more" if trace.is_cut else trace.ending

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.letters import SPELLING, Spelling, spelled
-from crossword_cp.formats.misreadings import refuse_cell_numbers, refuse_word_list
+from crossword_cp.formats.misreadings import cell_numbers, refuse_word_list
 from crossword_cp.formats.puzzles.document import Document
 from crossword_cp.formats.puzzles.readers import read_document
 from crossword_cp.formats.rules import read_rules
@@ -63,16 +63,19 @@ class Loader:
                 words, left_out, said = self._dictionary(inputs)
                 notes += said
                 word_source = ", ".join(inputs.words) or "the built-in dictionary"
+                # A published file has a place of its own for numbers.
+                if not document.presentation.source_format and (cause := cell_numbers(grid, words)):
+                    raise InputError(cause)
                 if format_name == "plain" and not inputs.format:
                     refuse_word_list(grid, words)
-                refuse_cell_numbers(grid, words)
                 if not (inputs.keep_repeats and inputs.words):
                     unlisted = tuple(dict.fromkeys(w for w in given if not words.copies(w)))
                     words = with_theme_entries(words, left_out, given, notes.append)
             else:
                 notes += (f"{name}: {note}" for note in own.notes)
                 words, word_source = self._own_list(own, name, inputs, notes), OWN_LIST
-                refuse_cell_numbers(grid, words)
+                if cause := cell_numbers(grid, words):
+                    notes.append(f"warning: {name}: {cause}")
         rules = read_rules(inputs, document, words, notes.append)
         for entry, times in Counter(given).items():
             if times > max(1, words.copies(entry)) and not rules.allow_reuse:

@@ -9,23 +9,25 @@ from crossword_cp.model.words import Words
 DIGIT_SHARE = 0.01  # of a list's letters. With more, digits are letters like any other
 
 
-def refuse_cell_numbers(grid: Grid, words: Words) -> None:
+def cell_numbers(grid: Grid, words: Words) -> str | None:
     """Courses print a site's number in its first cell, or 0 in every open one."""
     digits = {cell for cell, mark in grid.givens.items() if mark.isdecimal()}
     text = "".join(table.text for table in words.tables.values()) if digits else ""
     if len(re.findall(r"\d", text)) > DIGIT_SHARE * len(text):
-        return
+        return None
     for site in (site for site in grid.sites if not digits.isdisjoint(site.cells)):
         entry, table = site.read(grid.rows), words.tables.get(site.length)
         is_theme = OPEN not in entry and not entry.isdecimal()
         pattern = re.compile(re.escape(entry).replace(r"\.", "."))
         if is_theme or (table and any(map(pattern.fullmatch, table.words))):
             digits -= set(site.cells)
-    for row, col in sorted(digits):
-        raise InputError(
-            f"no word fits the {grid[row, col]} at row {row + 1}, column {col + 1}. If digits only "
-            "mark open cells, give --clear; if any stands for a block, write # in its place"
-        )
+    if not digits:
+        return None
+    row, col = min(digits)
+    return (
+        f"no word fits the {grid[row, col]} at row {row + 1}, column {col + 1}. If digits only "
+        "mark open cells, give --clear; if any stands for a block, write # in its place"
+    )
 
 
 def refuse_word_list(grid: Grid, words: Words) -> None:

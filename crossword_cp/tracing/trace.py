@@ -1,5 +1,6 @@
 """Collecting the steps, and putting each into words."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,8 +24,16 @@ class Trace(Listener):
             self.steps.append(step)
 
     @property
+    def stats(self) -> dict[str, Any]:
+        """Counted from the steps, since a cut search has begun one more than it shows."""
+        events = Counter(step["event"] for step in self.steps)
+        revisions = sum(len(step["revised"]) for step in self.steps)
+        shown = {"nodes": events["place"], "failures": events["dead-end"], "revisions": revisions}
+        return {**self.result.stats, **(shown if self.steps else {})}
+
+    @property
     def ending(self) -> str:
-        result, stats = self.result, self.result.stats
+        result, stats = self.result, self.stats
         if result.status in ("unsupported", "error", "wrong"):
             return f"{result.status}: {result.message}"
         outcome = {"solved": counted(result.count, "fill"), "unsolvable": "no fill"}.get(
@@ -47,15 +56,15 @@ def site_names(problem: Problem) -> list[str]:
 def sentence(step: dict[str, Any], names: list[str]) -> str:
     site = names[step["site"]] if "site" in step else ""
     text = {
-        "choose": f"choose {site}" + f", since {step.get('why')}" * ("why" in step),
+        "choose": f"choose {site}, since {step['why']}" if "why" in step else f"choose {site}",
         "place": f"place {step.get('word')} on {site}",
-        "dead-end": "dead end" + f": {site} has no candidate" * bool(site),
+        "dead-end": f"dead end: {site} has no candidate" if site else "dead end",
         "undo": f"undo {site}",
         "fill": f"fill {'/'.join(step.get('rows', ()))}",
     }[step["event"]]
     looked = [f"{names[each['site']]} ({each['count']})" for each in step["revised"]]
-    more = f" and {len(looked) - 8} more" * (len(looked) > 8)
-    return text + f"; look at {', '.join(looked[:8])}{more}" * bool(looked)
+    more = f" and {len(looked) - 8} more" if len(looked) > 8 else ""
+    return f"{text}; look at {', '.join(looked[:8])}{more}" if looked else text
 
 
 def traces_json(problem: Problem, traces: list[Trace]) -> dict[str, Any]:
@@ -78,7 +87,7 @@ def traces_json(problem: Problem, traces: list[Trace]) -> dict[str, Any]:
                 "steps": [step | {"text": sentence(step, names)} for step in trace.steps],
                 "cut": trace.is_cut,
                 "status": trace.result.status,
-                "stats": trace.result.stats,
+                "stats": trace.stats,
                 "ending": trace.ending,
             }
             for trace in traces

@@ -1,6 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import product
+from pathlib import Path
 from threading import Thread
 from time import sleep
 
@@ -109,3 +110,30 @@ def test_a_program_s_last_words_are_not_lost_to_a_slow_reader(monkeypatch):
     )
     with Process(["echo", "AB"], ".", Run(Request())) as process:
         assert b"".join(process.output()) == b"AB\n"
+
+
+@pytest.mark.parametrize(
+    ("option", "task"),
+    [("max_time_in_seconds=1", "--best"), ("use_probing_search=true", "--count")],
+)
+def test_no_parameter_makes_cpsat_run_for_ever(option, task):
+    puzzle = "american-05" if task == "--best" else "lesson"
+    assert cli("solve", puzzle, task, "--backend", f"cpsat,{option}").returncode in (0, 2, 3)
+
+
+def test_a_total_beyond_a_solvers_integers_is_unsupported():
+    program("fzn-gecode")
+    puzzle = Puzzle.of(["..#..#.."], {"AB": 10**9, "CD": 10**9, "EF": 2**31 - 2 - 2 * 10**9})
+    assert solve(puzzle, "gecode", task="best").status == "unsupported"
+
+
+def test_a_grid_with_no_sites_has_one_fill():
+    assert solve(Puzzle.of(["#."], ["AB"]), "sat,solver=maplesat", task="count").count == 1
+
+
+def test_minizinc_leaves_nothing_at_a_limit():
+    program("minizinc")
+    Path("tmp").mkdir()
+    arguments = ["open-5x5", "--min-score", 65, "--count", "--backend", "minizinc"]
+    done = cli("solve", *arguments, "--time-limit", 2, env={"TMPDIR": str(Path("tmp").absolute())})
+    assert (done.returncode in (0, 3), list(Path("tmp").iterdir())) == (True, [])

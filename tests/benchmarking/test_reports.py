@@ -120,7 +120,7 @@ def test_a_changed_limit_is_noted():
     assert notes == ["the folders differ in the time limit of 1"]
 
 
-@pytest.mark.parametrize("folder", [STORED, ROOT / "tests" / "stored" / "results-2"])
+@pytest.mark.parametrize("folder", [STORED.with_name(f"results-{n}") for n in (1, 2, 3)])
 def test_a_folder_of_each_format_version_opens(folder):
     done = cli("report", folder, "--against", folder, "--json")
     assert (done.returncode, json.loads(done.stdout)["runs"]) == (0, 4)

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -171,3 +172,9 @@ def test_info_tells_what_was_read():
     assert (facts["format"], facts["lone_cells"]) == ("plain", [{"row": 1, "col": 4}])
     assert facts["lengths"] == [{"length": 2, "sites": 1, "words": 1}]
     assert "1 merged as repeats" in cli(*arguments).stdout
+
+
+def test_the_times_of_improvements_only_rise():
+    done = cli("solve", "american-15", "--best", "--time-limit", 1)
+    times = list(map(float, re.findall(r"after ([\d.]+) s", done.stderr)))
+    assert (len(times) > 1, times) == (True, sorted(times))

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from crossword_cp import load, solve
-from crossword_cp.encodings import cnf as dimacs
-from crossword_cp.encodings import minizinc
-from crossword_cp.encodings.table_model import TableModel
-from crossword_cp.encodings.xcsp3 import xcsp3_lines
+from crossword_cp.encodings.base import Answer
+from crossword_cp.encodings.cnf import Formula
+from crossword_cp.encodings.minizinc import MiniZincModel
+from crossword_cp.encodings.xcsp3 import Xcsp3
 from crossword_cp.model.problem import Problem
 from tests.support import EXAMPLE_FILL, cli, program, solved_cases, write
 
@@ -29,7 +29,7 @@ def output_of(*command):
 def test_minizinc_has_exactly_the_fills():
     solver = program("minizinc")
     for puzzle, fills in small_cases():
-        write("model.mzn", "\n".join(minizinc.model_lines(TableModel(puzzle))))
+        write("model.mzn", "\n".join(MiniZincModel(puzzle).write()))
         *found, end = output_of(solver, "--solver", "gecode", "-a", "model.mzn").split(
             "----------\n"
         )
@@ -40,13 +40,15 @@ def test_minizinc_has_exactly_the_fills():
 def test_dimacs_has_exactly_one_model_for_each_fill():
     solver = program("cadical")
     for puzzle, fills in small_cases():
-        formula = dimacs.Formula(puzzle)
-        lines, found = [line for line in formula.lines() if line[0] not in "cp"], []
+        formula = Formula(puzzle)
+        lines, found = [line for line in formula.write() if line[0] not in "cp"], []
         while len(found) <= len(fills):
             write("f.cnf", "\n".join([f"p cnf {formula.variables} {len(lines)}", *lines, ""]))
-            if (model := dimacs.read_answer(output_of(solver, "-q", "f.cnf"))) is None:
+            said = output_of(solver, "-q", "f.cnf").splitlines()
+            if not (solutions := list(formula.solutions(said, Answer()))) and "UNSAT" in said[0]:
                 break
-            found.append(dimacs.decode(puzzle, model))
+            found.append(formula.decode(solutions[0]))
+            model = {int(value) for line in said[1:] for value in line.split()[1:]}
             others = (-v if v in model else v for v in range(1, formula.variables + 1))
             lines.append(" ".join(map(str, [*others, 0])))
         assert sorted(found) == fills
@@ -75,7 +77,7 @@ def ace(*flags):
 
 def test_xcsp3_has_exactly_the_fills_on_a_real_solver():
     for problem, fills in [case for case in small_cases() if case[0].cells][::6]:
-        write("model.xml", "\n".join(xcsp3_lines(problem, is_scored=False)))
+        write("model.xml", "\n".join(Xcsp3(problem).write()))
         said = ace("-s=all")
         assert (
             "UNSATISFIABLE" in said

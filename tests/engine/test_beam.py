@@ -1,6 +1,5 @@
 """The beam and the bounds against enumeration."""
 
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -32,7 +31,7 @@ def test_a_wide_beam_finds_a_fill_and_with_reuse_the_best(feature):
     chance, swept = np.random.default_rng(0), 0
     for case, _ in solved_cases(feature, 100):
         for reuse in (False, True):
-            puzzle = replace(case, allow_reuse=reuse, max_shared_substring=None)
+            puzzle = case.with_rules(allow_reuse=reuse, max_shared_substring=None)
             if not (fills := brute_force(puzzle)) or not len(
                 (beam := Beam(root_of(puzzle).state)).open_cells
             ):
@@ -64,4 +63,4 @@ def test_the_beam_reaches_what_the_champions_did(data):
     puzzle = load(data / "romanian" / "inst-2013-0.pzl")
     run = Run(Request("best"), Native.settle_options({}))
     scores = map(Checker(puzzle).score, built(Native, Problem.of(puzzle), run).fills())
-    assert next(score for score in scores if score >= 175) <= run.bound <= 250
+    assert next(score for score in scores if score >= 184) <= run.bound <= 250

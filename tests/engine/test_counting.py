@@ -95,7 +95,7 @@ def test_a_switch_changes_the_search_and_not_the_answer(switch):
     """Without a fill, the search is the same whatever the clock says."""
     puzzle = load("open-6x6", min_score=65)
     if "supply" in switch:
-        puzzle = Puzzle.of(["..#" * 5], ["AB", "CD", "EF", "GH"])
+        puzzle = Puzzle.of(["A.#" * 4 + ".."], ["AB", "AC", "AD", "EF", "GH"])
     on, off = (solve(puzzle, name) for name in ("native", f"native,{switch}"))
     assert on.status == off.status == "unsolvable"
     assert on.stats["nodes"] != off.stats["nodes"]

@@ -11,7 +11,8 @@ from crossword_cp import Problem, Puzzle, load, solve
 from crossword_cp.engine.domains.store import BITSET
 from crossword_cp.engine.jit import machine_code
 from crossword_cp.engine.jit.kernels import _Fields
-from crossword_cp.engine.outcomes import DONE, PAUSED
+from crossword_cp.engine.network import MIN_LIST_LIMIT
+from crossword_cp.engine.outcomes import DONE, OUT_OF_ROOM, PAUSED
 from crossword_cp.engine.propagators import fixpoint
 from crossword_cp.engine.propagators.values import site_values
 from crossword_cp.engine.search import tree
@@ -22,8 +23,10 @@ from crossword_cp.validate.cases import make_case
 from tests.support import brute_force, solved_cases
 
 
-def searcher_for(puzzle):
-    return Searcher(network_of(Problem.of(puzzle), Run(Request())), 0, exhaustive=True)
+def searcher_for(puzzle, exhaustive=True):
+    searcher = Searcher(network_of(Problem.of(puzzle), Run(Request())), 0, exhaustive=exhaustive)
+    searcher.state.restarts.is_on = False
+    return searcher
 
 
 def live_words(searcher):
@@ -57,13 +60,29 @@ def visit_every_node(searcher, check, monkeypatch, most=60):
     """Runs the search kernel uncompiled, so that it can be stopped after each propagation."""
     s, network, visits = searcher.state, searcher.network, []
 
+    decided, frames = [], []  # a two-way search drops the frame of its second branch
+
+    def branch_and_note(fields, branch=tree.next_branch):
+        frame = s.tree.depth - 1
+        is_first = s.tree.untried[frame] == s.tree.letters[frame]
+        frames[frame:] = [len(decided) if is_first else frames[frame]]
+        if s.tree.untried[frame]:
+            branch(fields)
+            decided[frames[frame] :] = [(s.tree.lane[frame], s.tree.chosen[frame])]
+        else:
+            branch(fields)
+
     def propagate_and_check(_fields):
         if len(visits) == most:
             return PAUSED
-        visits.append(outcome := fixpoint.propagate(s))
-        cells = [network.cell_lane.tolist().index(lane) for lane in s.tree.lane[: s.tree.depth]]
-        masks = zip(cells, s.tree.chosen, strict=False)
-        path = {network.places[at]: network.lexicon.alphabet.within(mask) for at, mask in masks}
+        while (outcome := fixpoint.propagate(s)) == OUT_OF_ROOM:
+            s.resources.look_up_new_words()
+        visits.append(outcome)
+        path = {}
+        for lane, mask in decided:
+            place = network.places[network.cell_of[lane]]
+            letters = set(network.lexicon.alphabet.within(mask))
+            path[place] = path.get(place, letters) & letters
         live = live_words(searcher) if outcome == DONE else None
         check(network.problem.restricted(letters=path), live)
         return outcome
@@ -72,21 +91,28 @@ def visit_every_node(searcher, check, monkeypatch, most=60):
     s.domains.make_room()
     s.trail.saved, s.domains.margin = np.resize(s.trail.saved, 40 * s.trail.margin), 0
     s.fills.room = 0
-    monkeypatch.setattr(tree, "propagate", propagate_and_check)
-    tree.search(_Fields(s))
+    with monkeypatch.context() as patch:
+        patch.setattr(tree, "propagate", propagate_and_check)
+        patch.setattr(tree, "next_branch", branch_and_note)
+        tree.search(_Fields(s))
     return Counter(visits)
 
 
-def test_domains_are_arc_consistent_at_every_node_and_come_back_from_the_trail(monkeypatch):
+@pytest.mark.parametrize("exhaustive", [True, False])
+def test_domains_are_arc_consistent_and_come_back_from_the_trail(exhaustive, monkeypatch):
     skipped = ["large-alphabets", "shared-substrings", "long-sites"]
-    puzzles = [replace(make_case(5, n, skipped), allow_reuse=True) for n in range(250)]
+    puzzles = [make_case(5, n, skipped).with_rules(allow_reuse=True) for n in range(250)]
     puzzles += [load(name, min_score=80, allow_reuse=True) for name in ("american-07", "open-5x5")]
     visits = Counter()
 
     def check(part, live):
-        assert live == arc_consistent(part)
+        exact = arc_consistent(part)
+        # A search for one fill lets a long list wait, and that may keep words in others too.
+        if exhaustive or not live or max(map(len, live.values()), default=0) <= MIN_LIST_LIMIT:
+            assert live == exact
+        assert not exact or all(exact[site] <= live[site] for site in exact)
 
-    for searcher in map(searcher_for, puzzles):
+    for searcher in (searcher_for(puzzle, exhaustive) for puzzle in puzzles):
         if not searcher.network.starved:
             visits += visit_every_node(searcher, check, monkeypatch)
     assert len(visits) == 2
@@ -109,7 +135,8 @@ def test_no_node_loses_a_word_of_a_fill_or_keeps_one_that_breaks_a_rule(feature,
             assert all(times <= part.stock(item) for item, times in used.items())
             for site, words in live.items():
                 if 1 < len(words) <= 16:
-                    assert not any(used[run] for w in words for run in part.substrings(site, w))
+                    items = {item for word in words for item in part.uses(site, word)} - words
+                    assert not any(used[item] for item in items)
 
         searcher = searcher_for(puzzle)
         if not searcher.network.starved and searcher.network.lexicon.digits == 1:

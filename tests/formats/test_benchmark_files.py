@@ -50,7 +50,7 @@ def test_each_file_states_its_own_rules():
         (XCSP3, b"<args> x[][0] </args>", b"", "exactly the across and down runs"),
         (XCSP3, b"<list> x[][1] </list>", b"", "only some of its sites"),
         (XCSP3, b"supports", b"conflicts", "another problem"),
-        (XCSP3, b"(0,1)", b"(0,*)", "damaged"),
+        (XCSP3, b"(0,1)", b"(0,*)", "in a tuple"),
         (XCSP3, b"</instance>", b"", "cut short"),
         (PZL, b"theme\n1\n1", b"theme\n1\n0", "line 12: .*both ways"),
         (PZL, b"theme", b"absent", "line 10: .*not beside it"),

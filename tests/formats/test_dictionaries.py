@@ -49,7 +49,7 @@ def test_letters_are_never_deleted():
         ("cat;60\ndog;high\n", "line 2: the score 'high'"),
         ("cat;60.5\n", "line 1: .*whole number"),
         ("emu\ncat 60\ndog 50\n", "line 2: a space does not"),
-        ("word,length,uses\ncat,3,90\n", "line 1: several columns"),
+        ("word,uses,freq\ncat,3,90\n", "line 1: several columns"),
         ("cat;60\ndog;50\nemu,40\n", "line 3: .*mixes separators"),
         ("cat\ndog\nemu;5o\nyak;50\n", "line 3: the score '5o'"),
         ("cat;50 # pet\nhat;40\n", "line 1: the score"),

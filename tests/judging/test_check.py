@@ -34,6 +34,6 @@ def test_each_rule(fill, reason):
 
 
 def test_reuse_and_bars():
-    assert Checker(replace(PUZZLE, allow_reuse=True)).score(["AB#.", "BD##"]) == 200
+    assert Checker(PUZZLE.with_rules(allow_reuse=True)).score(["AB#.", "BD##"]) == 200
     barred = replace(PUZZLE, grid=Grid(("....",), bars_right=frozenset({(0, 1)})))
     assert Checker(barred).score(["ABCD"]) == 100

@@ -7,13 +7,13 @@ from random import Random
 import pytest
 
 from crossword_cp import Backend, InputError, compare, load, solve
-from crossword_cp.backends.spec import load_backend, resolve
+from crossword_cp.backends.names import resolve
 from crossword_cp.judging.proofs.checker import check_proof
 from crossword_cp.model.errors import WrongAnswerError
 from crossword_cp.model.run import Request
 from crossword_cp.model.words import Words
 from crossword_cp.running.execute import Listener, execute
-from tests.support import ROOT, brute_force, cli, solved_cases, write
+from tests.support import ROOT, brute_force, cli, shell, solved_cases, write
 
 FEATURES = [None, "repeated-words", "shared-substrings", "wild-cells", "letter-sets", "scores"]
 FEATURES += ["letter-values", "large-alphabets", "bars", "reuse"]
@@ -21,7 +21,7 @@ FEATURES += ["letter-values", "large-alphabets", "bars", "reuse"]
 
 def proof_lines(puzzle, task, backend="native"):
     spec = resolve(backend)
-    result = execute(spec, load_backend(spec, print), puzzle, Request(task, proof="p"), Listener())
+    result = execute(spec, spec.load(print), puzzle, Request(task, proof="p"), Listener())
     assert result.complete, result
     return gzip.decompress(Path("p").read_bytes()).decode().splitlines()
 
@@ -98,7 +98,7 @@ def test_no_corruption_gets_a_false_claim_accepted():
 @pytest.mark.parametrize("task", ["count", "best"])
 def test_one_word_in_a_list_of_many_blocks_decides_a_proof(task):
     """The checker takes words 64 at a time, which the small cases never need."""
-    puzzle = replace(load("open-4x4", min_score=80), letter_values={"Y": 9, "W": 5, "A": 1})
+    puzzle = load("open-4x4", min_score=80).with_rules(letter_values={"Y": 9, "W": 5, "A": 1})
     result, lines = solve(puzzle, "native", task=task), proof_lines(puzzle, task)
     assert verdict(puzzle, lines) == (
         (None, result.score) if task == "best" else (result.count, None)
@@ -171,3 +171,22 @@ def test_a_proof_confirms_alone_and_a_false_one_is_wrong():
     assert compare(puzzle, [Liar], task="count", prove=True).verdicts == ["wrong"]
     write("s.toml", 'backends = ["native"]\n[[instance]]\npuzzle = "no-fill-crossing"')
     assert [cli("bench", "s.toml", *flag).returncode for flag in ([], ["--prove"])] == [3, 0]
+
+
+def test_a_proof_may_come_from_a_pipe():
+    assert cli("solve", "no-fill-crossing", "--proof", "p").returncode == 1
+    assert shell("cat p | crossword-cp check no-fill-crossing --proof /dev/stdin").returncode == 0
+
+
+def test_the_checkers_memory_follows_the_proof():
+    chance, rows = Random(0), ["...#" * 62 + "##", "#" * 250] * 125
+    words = {"".join(chance.choices("ABCDEFGHIJKLMNOPQRS", k=n)) for n in (3, 6) * 300_000}
+    write("g.txt", "\n".join(rows)), write("w.txt", "\n".join(sorted(words)))
+    puzzle = "g.txt --words w.txt --proof p"
+    assert shell(f"crossword-cp solve {puzzle} --backend native").returncode == 1
+    assert shell(f"ulimit -v 6000000; crossword-cp check {puzzle}").returncode == 0
+
+
+def test_a_full_disk_is_no_fault_of_the_backend():
+    done = shell("ulimit -f 1; crossword-cp solve open-5x5 --min-score 65 --count --proof p")
+    assert (done.returncode, "cannot write" in done.stderr) == (2, True)

@@ -40,7 +40,7 @@ def exact(who, count=1, score=50):
     ],
 )
 def test_verdicts(task, expect, results, verdicts, agree):
-    judgement = judge([verdicts_module.Testimony(r, task, r.backend, expect) for r in results])
+    judgement = judge([verdicts_module.Testimony(r, task, expect) for r in results])
     assert (judgement.verdicts, judgement.agree) == (verdicts.split(), agree)
 
 
@@ -57,13 +57,13 @@ def test_nothing_is_a_witness_for_itself(names):
 def test_different_checked_fills_refute_a_count():
     other = Result("solved", "b", [["CD"]], 1, False, 50)
     runs = [
-        verdicts_module.Testimony(exact("a"), "count", "a"),
-        verdicts_module.Testimony(other, "first", "b"),
+        verdicts_module.Testimony(exact("a"), "count"),
+        verdicts_module.Testimony(other, "first"),
     ]
     assert judge(runs).verdicts == ["wrong", "confirmed"]
 
 
 def test_a_proof_settles_a_dispute():
     results = [replace(exact("a", 2), proved=True), exact("b", 3), exact("c", 3)]
-    runs = [verdicts_module.Testimony(result, "count", result.backend) for result in results]
+    runs = [verdicts_module.Testimony(result, "count") for result in results]
     assert judge(runs).verdicts == ["confirmed", "wrong", "wrong"]

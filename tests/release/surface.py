@@ -24,6 +24,11 @@ JSON_COMMANDS = [
     "compare p99-example --backend forward --backend native --count",
     "check p99-example fill.txt",
     "info p99-example",
+    "solve no-fill-crossing --proof proof",
+    "check no-fill-crossing --proof proof",
+    "solve p99-example --count --checkpoint saved",
+    "compare p99-example --backend forward --backend native --count --prove",
+    "trace p99-example",
     "backends",
     "list",
     "bench suite.toml --out out",
@@ -31,6 +36,7 @@ JSON_COMMANDS = [
     "validate --backend forward --against backtrack --cases 2",
     "validate --backend none.py:f --against forward --puzzle p99-example",
 ]
+UNDOCUMENTED_CONSTRUCTORS = ("Problem", "Run", "Results", "Comparison")
 FILES = {
     "fill.txt": "##P##\n##O##\nALPHA\n##P#R\n##Y#E\n####S\n",
     "none.py": "def f(rows, words):\n    return None\n",
@@ -49,7 +55,7 @@ def signatures():
     found = {
         name: parameters(getattr(crossword_cp, name))
         for name in crossword_cp.__all__
-        if name not in ("__version__", "Puzzle", "Result")
+        if name not in ("__version__", "Puzzle", "Result", *UNDOCUMENTED_CONSTRUCTORS)
     }
     return found | {"Puzzle.of": parameters(crossword_cp.Puzzle.of)}
 

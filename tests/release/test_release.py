@@ -1,7 +1,8 @@
-"""What commit 182cfcf promised to programs, and what it stored."""
+"""What each release promised to programs, and what it stored."""
 
 import json
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -10,30 +11,49 @@ import crossword_cp
 from tests.release import surface
 from tests.support import ROOT, cli, records
 
-FIRST = ROOT / "tests" / "stored" / "182cfcf"
-RELEASED = json.loads((FIRST / "surface.json").read_text())
+STORED = ROOT / "tests" / "stored"
+RELEASES = ["182cfcf", "18fb838"]
+outputs = cache(surface.outputs)
 
 
-def test_functions_take_what_they_took():
+@pytest.fixture(params=RELEASES)
+def folder(request):
+    return STORED / request.param
+
+
+@pytest.fixture
+def released(folder):
+    return json.loads((folder / "surface.json").read_text())
+
+
+def narrowed(new, old):
+    """Without the keys that have been added."""
+    return {key: narrowed(new[key], old[key]) for key in old} if isinstance(old, dict) else new
+
+
+def test_functions_take_what_they_took(released):
     now = surface.signatures()
-    for name, before in RELEASED["signatures"].items():
+    for name, before in released["signatures"].items():
         assert [each for each in now[name] if each in before] == before, name
         added = [each for each in now[name] if each not in before and "VAR_KEYWORD" not in each]
         assert all("KEYWORD_ONLY" in each and "_empty" not in each for each in added), name
 
 
-def test_commands_take_what_they_took():
+def test_commands_take_what_they_took(released):
     now = surface.flags()
-    for command, before in RELEASED["flags"].items():
+    for command, before in released["flags"].items():
         assert set(before) <= set(now[command]), command
 
 
-def test_json_keys_csv_columns_and_exit_codes():
-    now = surface.outputs()
-    for line, before in RELEASED["json"].items():
+def test_json_keys_csv_columns_and_exit_codes(released):
+    now = outputs()
+    for line, before in released["json"].items():
         assert set(before) <= set(now["json"][line]), line
-    assert now["exit_codes"] == RELEASED["exit_codes"]
-    assert now["csv"][: len(RELEASED["csv"])] == RELEASED["csv"]
+    assert (
+        narrowed(now, {"exit_codes": released["exit_codes"]})["exit_codes"]
+        == released["exit_codes"]
+    )
+    assert now["csv"][: len(released["csv"])] == released["csv"]
 
 
 def test_results_and_errors_keep_their_attributes():
@@ -54,23 +74,41 @@ def test_any_character_of_puzzle_of_is_still_a_letter():
     assert crossword_cp.solve(puzzle, task="all").fills == [["*a[", "###"]]
 
 
-def test_a_stored_folder_gives_the_figures_that_it_gave():
-    before = json.loads((FIRST / "report.json").read_text())
-    now = json.loads(cli("report", FIRST / "folder", "--json").stdout)
+def test_a_stored_folder_gives_the_figures_that_it_gave(folder):
+    before = json.loads((folder / "report.json").read_text())
+    now = json.loads(cli("report", folder / "folder", "--json").stdout)
     assert (now["agree"], now["runs"], now["hosts"]) == (True, before["runs"], before["hosts"])
     for key in ("ranking", "instances"):
         for old, new in zip(before[key], now[key], strict=True):
-            assert old == {name: new[name] for name in old}
-    assert cli("report", FIRST / "folder", "-o", "page.html").returncode == 0
+            assert old == narrowed(new, old)
+    assert cli("report", folder / "folder", "-o", "page.html").returncode == 0
 
 
-def test_a_stored_suite_names_and_reads_its_instances_as_it_did():
-    shutil.copytree(FIRST, "stored")
+def test_a_stored_suite_names_and_reads_its_instances_as_it_did(folder):
+    shutil.copytree(folder, "stored")
     assert cli("bench", "stored/suite.toml", "--out", "o").returncode == 0
     old, new = (json.loads(Path(f, "manifest.json").read_text()) for f in ("stored/folder", "o"))
-    for key in ("grid_hash", "words_hash", "task", "expect", "time_limit", "memory_limit"):
+    keys = {"grid_hash", "words_hash", "rules_hash", "task", "expect", "time_limit", "memory_limit"}
+    for key in keys & next(iter(old["instances"].values())).keys():
         assert [(n, i[key]) for n, i in new["instances"].items()] == [
             (n, i[key]) for n, i in old["instances"].items()
         ]
     assert len(records("o")) == len(records("stored/folder"))
     assert cli("report", "o", "--against", "stored/folder", "--json").stdout
+
+
+def test_a_class_written_for_a_release_runs_and_declines_later_rules():
+    simple = f"{STORED / '18fb838' / 'simple.py'}:Simple"
+    puzzle = crossword_cp.load("lesson", max_shared_substring=2)
+    for task in ("count", "best"):
+        assert crossword_cp.compare(puzzle, [simple, "native"], task=task).agree
+    assert cli("trace", "lesson", "--backend", simple).returncode == 0
+
+
+def test_a_stored_proof_and_checkpoint_hold():
+    shutil.copytree(STORED / "18fb838", "s")
+    puzzle = ["open-5x5", "--min-score", 65, "--max-shared-substring", 3]
+    count = cli("solve", *puzzle, "--count").stdout
+    assert cli("solve", *puzzle, "--count", "--checkpoint", "s/checkpoint").stdout == count
+    puzzle = ["open-4x4", "--min-score", 80, "--letter-values", "scrabble"]
+    assert "best score" in cli("check", *puzzle, "--proof", "s/proof.gz").stdout

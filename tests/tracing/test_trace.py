@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,7 @@ def test_steps_are_the_search_that_solve_makes():
 def test_a_long_search_is_cut_and_says_so():
     code, [trace, _] = traces("hard-fours", "--max-steps", 7)
     assert (code, len(trace["steps"]), trace["cut"]) == (3, 7, True)
+    assert trace["stats"]["nodes"] == sum(step["event"] == "place" for step in trace["steps"])
     assert "cut at 7 steps" in cli("trace", "hard-fours", "--max-steps", 7).stdout
     assert traces("lesson", "--backend", "cpsat")[1][0]["status"] == "unsupported"
 
@@ -61,15 +63,26 @@ def test_the_page_in_a_browser(width):
         for button in ("Step", "Step", "Step", "Back"):
             page.get_by_role("button", name=button).click()
         assert says.first.inner_text().startswith("2. place ")
-        page.keyboard.press("ArrowLeft")
+        page.keyboard.press(" ")  # on the button that has the focus
+        assert page.get_by_role("button", name="Play").count() == 1
         assert "fewest candidates" in says.first.inner_text()
+        boxes = [grid.bounding_box() for grid in page.locator(".grid").all()]
+        assert len({box["y"] for box in boxes}) == 1
+        assert boxes[0]["width"] > width / 4
         while "dead end" not in says.nth(1).inner_text():
             page.keyboard.press("ArrowRight")
+            assert [grid.bounding_box() for grid in page.locator(".grid").all()] == boxes
         assert (page.locator("section").nth(1).locator("tr.dead td").first.inner_text()) == "✖"
         assert "dead end" not in says.first.inner_text()
         page.locator("#slider").fill(str(int(page.locator("#slider").get_attribute("max")) - 1))
         page.get_by_role("button", name="Play").click()
         page.wait_for_function("slider.value === slider.max")
         assert all("The end: 1 fill" in text for text in says.all_inner_texts())
+        for totals, text in zip(page.locator(".totals").all(), says.all(), strict=True):
+            numbers = re.findall(r"\d+", totals.inner_text())
+            assert re.findall(r"\d+", text.inner_text())[-3:] == numbers
+        page.get_by_role("button", name="They part").click()
+        assert len({text.split(",")[0].split(";")[0] for text in says.all_inner_texts()}) > 1
+        assert page.locator(".parts").count() == 3
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert (page.locator("img").count(), errors) == (0, [])

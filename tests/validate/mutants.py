@@ -37,14 +37,14 @@ MUTANTS = {
     "sat-blocks-too-much": (
         "sat",
         "backends/sat.py",
-        "in chosen.values()])",
-        "in chosen.values()][:6])",
+        "in chosen])",
+        "in chosen][:6])",
     ),
     "count-is-one-over": (
         "native",
         "engine/tasks/all_fills.py",
-        "max(0, self.count - 1)",
-        "self.count - (self.count < 20)",
+        "max(0, root.fills - 1)",
+        "root.fills - (root.fills < 20)",
     ),
     "bound-too-low": ("native", "engine/tasks/prover.py", "best.score + 1", "best.score + 2"),
     "mirror-counts-once": (
@@ -73,9 +73,9 @@ MUTANTS = {
     ),
     "last-substring-free": (
         "native",
-        "engine/propagators/substrings.py",
-        "while at <= last:",
-        "while at < last:",
+        "engine/propagators/resources.py",
+        "while r.items[at] != END:",
+        "while r.items[at] != END and r.items[at + 1] != END:",
     ),
     "bitset-loses-a-block": (
         "native",

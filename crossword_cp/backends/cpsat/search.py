@@ -46,7 +46,9 @@ def _solver(usual: str, options: Options) -> cp_model.CpSolver:
 
 def require_valid(options: Options) -> None:
     """Only CP-SAT knows the ranges of its parameters."""
-    solver = _solver("num_workers: 1", options)
+    solver = _solver(
+        "num_workers: 1 max_time_in_seconds: 0.2", options
+    )  # some never end by themselves
     if solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
         raise InputError(f"CP-SAT refuses the parameters: {solver.solution_info()}")
 

@@ -93,8 +93,8 @@ class Search:
         while len(self.path) >= len(assigned):
             run.undo(sites[last := self.path.pop()])
         if last != variable:
-            if not self.path and last is None and run.observer:
-                run.observer.revised({sites[at]: words[::-1] for at, words in domains.items()})
+            if not self.path and last is None:
+                run.revise({sites[at]: words[::-1] for at, words in domains.items()})
             run.choose(sites[variable], "it has the smallest domain")
         self.path.append(variable)
         run.place(sites[variable], assigned[variable])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from crossword_cp.engine.jit.kernels import entry, inline, length
+from crossword_cp.engine.jit.kernels import entry, inline
 from crossword_cp.engine.outcomes import DONE, FAILED, OUT_OF_ROOM, PAUSED
 from crossword_cp.engine.propagators.bound import enforce_target
 from crossword_cp.engine.propagators.needs import enforce_needs
@@ -28,7 +28,7 @@ def run_global_propagators(s: State) -> bool:
     return (
         (not s.bound.is_on or enforce_target(s))
         and (s.queue.size > 0 or not s.values.is_on or enforce_values(s))
-        and (s.queue.size > 0 or not length(s.needs.least) or enforce_needs(s))
+        and (s.queue.size > 0 or not s.needs.is_on or enforce_needs(s))
         and (s.queue.size > 0 or not s.resources.is_on or has_new_words(s) or enforce_limits(s))
         and (s.queue.size > 0 or not s.supply.is_on or enforce_supply(s))
     )

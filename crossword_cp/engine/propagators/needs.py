@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 class Needs(Part):
+    is_on: int
     least: I32  # [need]
     providers_at: I64  # [need]
     site: I32  # [provider]
@@ -30,6 +31,7 @@ class Needs(Part):
         masks, self.scarcest = network.lexicon.alphabet.masks, -1
         if not (needs := network.needs):
             return
+        self.is_on = True
         number = {site: at for at, site in enumerate(network.problem.sites)}
         providers = [pair for need in needs for pair in need.providers]
         spelled = {word: [m for letter in word for m in masks(letter)] for _, word in providers}

@@ -57,7 +57,8 @@ def can_serve(p: Statement, w: Walk, start: int) -> bool:
     w.queue[0] = w.parent[start] = start
     while head < tail:
         site, head = w.queue[head], head + 1
-        if (item := free_item(p, w, site)) != HELD:
+        item = free_item(p, w, site)
+        if item != HELD:
             if item >= 0:
                 w.held[item] += 1
             while site != start:

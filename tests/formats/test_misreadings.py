@@ -1,0 +1,87 @@
+"""Nothing is glued on or misread in silence, and no advice leads to a misreading."""
+
+import json
+
+import pytest
+
+from crossword_cp import InputError, load, solve
+from tests.support import cli, write
+
+
+def read(text, **flags):
+    return load(write("g.txt", "..."), words=write("words", text), **flags)
+
+
+@pytest.mark.parametrize(
+    "text", ["cat A pet.\ndog It barks.", "cat (n)\ndog", "1 cat\n2 dog\n3 emu", "cat [3]\ndog"]
+)
+def test_what_would_be_glued_on_is_refused_by_line(text):
+    with pytest.raises(InputError, match="line 1"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "scores"),
+    [
+        ("ice cream\ncat", {"ICECREAM": 50, "CAT": 50}),
+        ("word,length\ncat,3", {"CAT": 50}),
+        ("id,word\n7,cat", {"CAT": 50}),
+        ('word,score,clue\ncat,60,"Small\npet"', {"CAT": 60}),
+        ("My list\nscore,word\n60,cat", {"CAT": 60}),
+        ("\ufeffcat\nК".encode("utf-16-be"), {"CAT": 50, "К": 50}),
+    ],
+)
+def test_lists_as_people_save_them(text, scores):
+    assert dict(read(text).words.scores) == scores
+
+
+def test_an_unknown_column_draws_a_note():
+    assert "is read as the score" in " ".join(read("word,uses\ncat,3").notes)
+
+
+def test_a_named_encoding_settles_a_short_list():
+    text = "café;60\nniño;50\nüber;40\ngarçon;50\nseñor;45\nprotégé;30".encode("cp1252")
+    assert "NIÑO" in read(text, encoding="cp1252").words.scores
+
+
+def test_a_ligature_folds_to_two_letters():
+    puzzle = load(write("g.txt", "....."), words=write("w", "cœur"), fold_accents=True)
+    assert solve(puzzle).fills == [["COEUR"]]
+
+
+@pytest.mark.parametrize("grid", ["2 3\n1 _ _\n_ # #", "0 0 0\n0 # #"])
+def test_numbers_in_a_grid_name_clear(grid):
+    arguments = ["solve", write("g.txt", grid), "--words", write("w", "cat\nco")]
+    assert (cli(*arguments).returncode, "--clear" in cli(*arguments).stderr) == (2, True)
+    assert cli(*arguments, "--clear").stdout == "CAT\nO##\n"
+
+
+def test_a_given_entry_may_have_digits():
+    assert solve(load(write("g.txt", "R2D2\n.###"), words=write("w", "re"))).status == "solved"
+
+
+@pytest.mark.parametrize("grid", ["1 2 3\n10 _ _\n11 _ #", "#  #\n    \n#  #"])
+def test_no_advice_misreads_a_grid(grid):
+    done = cli("solve", write("g.txt", grid))
+    assert (done.returncode, "--format p99" in done.stderr) == (2, False)
+
+
+def test_the_verdict_names_entries_that_no_list_has():
+    write("typo.txt", "PXQZUT\n######")
+    assert "PXQZUT" in cli("check", "typo.txt", "typo.txt").stdout
+    assert json.loads(cli("check", "typo.txt", "typo.txt", "--json").stdout)["unlisted"] == [
+        "PXQZUT"
+    ]
+
+
+def test_a_word_list_is_no_grid():
+    done = cli("solve", write("w.txt", "cat\ndog\nemu\nyak"))
+    assert (done.returncode, "word list" in done.stderr) == (2, True)
+
+
+def test_hints():
+    assert "scores the same" in cli("solve", "p99-example", "--best").stderr
+    said = cli("solve", "p99-example", "--letter-values", write("v", "A;1\nB;x")).stderr
+    assert ("line 2" in said, "WORD;SCORE" in said) == (True, False)
+    words = write("w", "\n".join(letter * 5 for letter in "ABCDEFGHIJKLMNOPQRST"))
+    assert "left out" in cli("generate", "fill-in", "--words", words).stderr
