@@ -49,12 +49,11 @@ def load(
 ) -> Puzzle:
     """Read a puzzle file, or a built-in puzzle by name. The keywords are the input flags."""
     flags = dict(locals())
-    from crossword_cp.formats.inputs import FILE_FLAGS, Inputs
+    from crossword_cp.formats.inputs import FILE_FLAGS, Inputs, as_flag
     from crossword_cp.formats.loader import Loader
 
     del flags["puzzle"]
-    flags |= {key: _names(flags[key]) for key in FILE_FLAGS}
-    flags["letter_values"] = None if letter_values is None else os.fspath(letter_values)
+    flags |= {key: as_flag(key, _names(flags[key] or ())) for key in FILE_FLAGS}
     return Loader().load(os.fspath(puzzle), Inputs(**flags)).puzzle
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crossword_cp.model.errors import InputError, WrongAnswerError
+from crossword_cp.model.proof import why_unprovable
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result
 from crossword_cp.model.run import Request
@@ -17,7 +18,9 @@ def run_and_prove(worker: Worker, puzzle: Puzzle, request: Request, listener: Li
     from crossword_cp.judging.proofs.checker import check_proof
 
     worker.start(listener)
-    if "proofs" not in worker.supports:
+    if cause := why_unprovable(puzzle.rules):
+        listener.on_note(f"{cause}, so none is asked for")
+    if cause or "proofs" not in worker.supports:
         return worker.run(puzzle, request, listener)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "proof")

@@ -15,7 +15,7 @@ from crossword_cp.backends.external.definitions import declared_programs
 from crossword_cp.backends.names import resolve
 from crossword_cp.backends.registry import DEFAULT_BACKENDS
 from crossword_cp.backends.spec import BackendSpec
-from crossword_cp.formats.inputs import FILE_FLAGS, SCRABBLE, Inputs
+from crossword_cp.formats.inputs import FILE_FLAGS, Inputs, as_flag
 from crossword_cp.formats.puzzles.readers import FORMATS
 from crossword_cp.judging.verdicts import Expectation, expectation_problem
 from crossword_cp.model.errors import InputError
@@ -186,15 +186,13 @@ def _instances(table: Table, usual: Request, finder: "_Finder") -> Iterator[Inst
     if problem := expectation_problem(entry.expect, request.task):
         raise table.error(problem, "expect")
     files: dict[str, Any] = {}
-    for key in FILE_FLAGS:
+    for key, built_in in FILE_FLAGS.items():
         named = {"words": {builtin.DICTIONARY_NAME: builtin.DICTIONARY}}.get(key, {})
-        files[key] = tuple(
-            path
-            for name in getattr(sweep[0], key)
-            for path in finder.expand(table, key, name, named).values()
-        )
-    if (values := sweep[0].letter_values) not in (None, SCRABBLE):
-        files["letter_values"], *_ = finder.expand(table, "letter_values", values, {}).values()
+        paths: list[str] = []
+        for name in sweep[0].named(key):
+            is_built_in = re.fullmatch(built_in, name) and not (finder.folders[0] / name).is_file()
+            paths += [name] if is_built_in else finder.expand(table, key, name, named).values()
+        files[key] = as_flag(key, tuple(paths))
     puzzles: dict[str, str] = {}
     for pattern in entry.puzzle:
         puzzles |= finder.expand(table, "puzzle", pattern, builtin.puzzles())

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from dataclasses import fields
+from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any
 
@@ -38,26 +38,13 @@ def switch(name: str, description: str, key: str | None = None) -> Decorator:
     return click.option(name, *([key] if key else []), is_flag=True, help=description)
 
 
-_input_flags = together(
-    click.option("--words", multiple=True, metavar="FILE", help="A dictionary. Repeatable."),
-    click.option("--min-score", type=int, metavar="N", help="Leave out words that score less."),
-    click.option("--exclude", multiple=True, metavar="FILE", help="Banned words. Repeatable."),
-    click.option("--format", metavar="NAME", help=f"The puzzle's format: {', '.join(FORMATS)}."),
-    click.option("--encoding", metavar="NAME", help="The encoding of text that is not UTF-8."),
-    switch("--clear", "Forget the puzzle's letters, and keep its shape."),
-    switch("--own-words", "Clear a finished grid, and use its entries as the list."),
-    switch("--fold-accents", "Read accented letters as plain ones."),
-    switch("--keep-repeats", "Let a word of --words be placed as often as it is listed."),
-    switch("--allow-reuse", "Let any word be placed any number of times."),
-    click.option("--override", multiple=True, metavar="FILE", help="Scores that replace others."),
-    click.option("--language", metavar="CODE", help="Upper-case and fold as tr, es or de does."),
-    click.option("--letter-values", metavar="FILE", help="Score by letters. A file, or scrabble."),
-    click.option(
-        "--max-shared-substring", type=int, metavar="N", help="Letters that words may share."
-    ),
-    click.option("--sample", type=int, metavar="N", help="Use only N words, drawn at random."),
-    click.option("--sample-seed", type=int, metavar="N", help="0 by default."),
-)
+def _input_flag(entry: Field[Any]) -> Decorator:
+    name, metavar = f"--{entry.name.replace('_', '-')}", entry.metadata["metavar"]
+    description = entry.metadata["help"].format(formats=", ".join(FORMATS))
+    if not metavar:
+        return switch(name, description)
+    kind, is_repeatable = int if metavar == "N" else str, entry.default == ()
+    return click.option(name, type=kind, multiple=is_repeatable, metavar=metavar, help=description)
 
 
 def inputs(function: Command) -> Command:
@@ -68,7 +55,7 @@ def inputs(function: Command) -> Command:
         gathered = Inputs(**{entry.name: flags.pop(entry.name) for entry in fields(Inputs)})
         return function(inputs=gathered, **flags)
 
-    return _input_flags(gather)
+    return together(*map(_input_flag, fields(Inputs)))(gather)
 
 
 def _size(_context: object, _parameter: object, written: str | None) -> int | None:

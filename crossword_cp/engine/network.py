@@ -141,6 +141,14 @@ class Network(Part):
                 masks[at] &= mask
         return np.array(masks, np.uint32)
 
+    def holding_needs(self, fill: U8) -> U32:
+        """[cell]: what is given, and the words by which this fill meets the needs."""
+        if not self.needs:
+            return self.givens
+        [rows] = self.decode(fill[None])
+        sites = (s for need in self.needs for s, word in need.providers if s.read(rows) == word)
+        return self.masks((r, c, rows[r][c]) for site in sites for r, c in site.cells)
+
     def letters(self, masks: U32, before: U32) -> list[tuple[int, int, str]]:
         """The reverse, for the cells at which the masks have changed."""
         alphabet = self.lexicon.alphabet

@@ -1,30 +1,55 @@
 """The input flags. A suite's key and a keyword of `load` have their flag's name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from typing import Any
 
-FILE_FLAGS = ("words", "exclude", "override")
 SCRABBLE = "scrabble"
+
+
+def _flag(default: Any, metavar: str, description: str, built_in: str = "") -> Any:
+    """`built_in` is a regular expression for the values of a FILE that need be no file."""
+    about = {"metavar": metavar, "help": description, "built_in": built_in}
+    return field(default=default, metadata=about)
 
 
 @dataclass(frozen=True)
 class Inputs:
-    words: tuple[str, ...] = ()
-    min_score: int | None = None
-    format: str | None = None
-    encoding: str | None = None
-    clear: bool = False
-    own_words: bool = False
-    exclude: tuple[str, ...] = ()
-    fold_accents: bool = False
-    keep_repeats: bool = False
-    allow_reuse: bool = False
-    override: tuple[str, ...] = ()
-    language: str | None = None
-    letter_values: str | None = None
-    max_shared_substring: int | None = None
-    sample: int | None = None
-    sample_seed: int | None = None
+    """The names of instances in stored results depend on the order, so new ones go last."""
+
+    words: tuple[str, ...] = _flag((), "FILE", "A dictionary. Repeatable.")
+    min_score: int | None = _flag(None, "N", "Leave out words that score less.")
+    format: str | None = _flag(None, "NAME", "The puzzle's format: {formats}.")
+    encoding: str | None = _flag(None, "NAME", "The encoding of text that is not UTF-8.")
+    clear: bool = _flag(False, "", "Forget the puzzle's letters, and keep its shape.")
+    own_words: bool = _flag(False, "", "Clear a finished grid, and use its entries as the list.")
+    exclude: tuple[str, ...] = _flag((), "FILE", "Banned words. Repeatable.")
+    fold_accents: bool = _flag(False, "", "Read accented letters as plain ones.")
+    keep_repeats: bool = _flag(False, "", "Place a word of --words as often as it is listed.")
+    allow_reuse: bool = _flag(False, "", "Let any word be placed any number of times.")
+    override: tuple[str, ...] = _flag((), "FILE", "Scores that replace others.")
+    language: str | None = _flag(None, "CODE", "Upper-case and fold as tr, es or de does.")
+    letter_values: str | None = _flag(None, "FILE", "Score by letters. Or scrabble.", SCRABBLE)
+    max_shared_substring: int | None = _flag(None, "N", "Letters that words may share.")
+    sample: int | None = _flag(None, "N", "Use only N words, drawn at random.")
+    sample_seed: int | None = _flag(None, "N", "0 by default.")
 
     @property
-    def files(self) -> list[str | None]:
-        return [*self.words, *self.exclude, *self.override, self.letter_values]
+    def files(self) -> list[str]:
+        return [name for key in FILE_FLAGS for name in self.named(key)]
+
+    def named(self, key: str) -> tuple[str, ...]:
+        """The files of a flag that takes one or several."""
+        value = getattr(self, key)
+        return value if isinstance(value, tuple) else () if value is None else (value,)
+
+
+FILE_FLAGS: dict[str, str] = {
+    each.name: each.metadata["built_in"]
+    for each in fields(Inputs)
+    if each.metadata["metavar"] == "FILE"
+}
+
+
+def as_flag(key: str, files: tuple[str, ...]) -> Any:
+    """The reverse of `Inputs.named`."""
+    return files if getattr(Inputs, key) == () else next(iter(files), None)

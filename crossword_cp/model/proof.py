@@ -3,8 +3,15 @@
 from collections.abc import Callable
 
 from crossword_cp.model.grid import Cell
+from crossword_cp.model.rules import Rules
 
 HEADER = "crossword-cp proof 1"
+PROVABLE_RULES = {"reuse", "shared-substrings"}
+
+
+def why_unprovable(rules: Rules) -> str | None:
+    others = sorted(rules.features - PROVABLE_RULES)
+    return f"a proof cannot express the rule `{others[0]}`" if others else None
 
 
 class Proof:

@@ -77,7 +77,7 @@ class Puzzle(WithRules):
                 _points(letter_values, "letter values"),
                 0,
                 max_shared_substring,
-                **rules,
+                **{name: _frozen(rule) for name, rule in rules.items()},
             ),
         )
         for word in (scores or {}).keys() - puzzle.words.scores.keys():
@@ -99,6 +99,10 @@ class Puzzle(WithRules):
     @property
     def lengths(self) -> list[int]:
         return sorted({site.length for site in self.sites})
+
+
+def _frozen(rule: Any) -> Any:
+    return tuple(map(_frozen, rule)) if isinstance(rule, list | tuple | set | frozenset) else rule
 
 
 def _points(points: Mapping[str, Any] | None, name: str) -> dict[str, int] | None:

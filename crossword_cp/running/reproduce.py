@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from crossword_cp.formats.inputs import FILE_FLAGS, SCRABBLE, Inputs
+from crossword_cp.formats.inputs import FILE_FLAGS, Inputs
 from crossword_cp.model.run import Request
 from crossword_cp.plumbing import builtin
 
@@ -46,9 +46,7 @@ def absolute(name: str) -> str:
 
 def puzzle_arguments(source: str, inputs: Inputs) -> list[str]:
     settings = asdict(inputs)
-    settings |= {key: tuple(map(absolute, settings[key])) for key in FILE_FLAGS}
-    if inputs.letter_values not in (None, SCRABBLE):
-        settings["letter_values"] = absolute(settings["letter_values"])
+    settings |= {key: tuple(map(absolute, inputs.named(key))) for key in FILE_FLAGS}
     return [absolute(source), *(part for item in settings.items() for part in flag(*item))]
 
 

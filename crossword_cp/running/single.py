@@ -12,6 +12,7 @@ from crossword_cp.backends.spec import BackendSpec, BuiltIn
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_SEED
 from crossword_cp.model.problem import Problem
+from crossword_cp.model.proof import why_unprovable
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result, total_seconds
 from crossword_cp.model.run import Request
@@ -55,6 +56,8 @@ def run_once(
     spec: BackendSpec, puzzle: Puzzle, request: Request, listener: Listener, workers: WorkerSource
 ) -> Result:
     check_request(request)
+    if request.proof and (cause := why_unprovable(puzzle.rules)):
+        raise InputError(cause)
     if request.is_long:
         from crossword_cp.long_search.backend import LongSearch
 

@@ -53,7 +53,8 @@ class Beamer:
             found, patience = Incumbent(), IDLE_PATCHES[sweeps == 1]
             for _ in range(sweeps):
                 angle = self._angle()
-                score = yield from self._try("sweep", self.network.givens, angle, found)
+                masks = self.network.holding_needs(best.fill)
+                score = yield from self._try("sweep", masks, angle, found)
                 if score is not None:
                     self.angles.append((score, angle))
                     best.offer(found.fill, found.score)
@@ -92,7 +93,7 @@ class Beamer:
             centre = chance.randrange(len(self.places))
             patch = patch_around(self.places, centre, size, chance, PATCH_STRETCH)
             masks, found = np.uint32(1) << current.fill, Incumbent()
-            masks[patch] = self.network.givens[patch]
+            masks[patch] = self.network.holding_needs(current.fill)[patch]
             yield from self._try("patch", masks, chance.uniform(0, 2 * math.pi), found)
             self.patch *= math.exp(0.06 * ((found.score >= current.score) - HOLDING_RATE))
             if found.score >= current.score - self.network.lexicon.spread * chance.expovariate(1):
@@ -121,7 +122,7 @@ class Beamer:
             yield
         if (fill := beam.best_fill) is None:
             return None
-        # The search has the last word, since the beam knows nothing of shared substrings.
+        # The search has the last word, since the beam knows no resource but the words themselves.
         self.searcher.rewind(np.uint32(1) << fill)
         while (outcome := self.searcher.propagate()) == PAUSED:
             yield

@@ -13,6 +13,7 @@ import numpy as np
 from crossword_cp.judging.check import Checker
 from crossword_cp.judging.proofs.statement import bits_of, state_puzzle
 from crossword_cp.model.errors import InputError, WrongAnswerError
+from crossword_cp.model.proof import why_unprovable
 from crossword_cp.model.puzzle import Puzzle
 
 MAX_BYTES = 4 << 30  # unpacked
@@ -29,6 +30,8 @@ class Claim(NamedTuple):
 
 def check_proof(puzzle: Puzzle, path: Path) -> Claim:
     """Raises InputError if it cannot be read, and WrongAnswerError if it does not hold."""
+    if cause := why_unprovable(puzzle.rules):
+        raise InputError(cause)
     try:
         with path.open("rb") as file:  # once, since it may be a pipe, or change meanwhile
             is_packed = file.peek(1).startswith(b"\x1f")
