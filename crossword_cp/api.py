@@ -46,6 +46,7 @@ def load(
     max_shared_substring: int | None = None,
     sample: int | None = None,
     sample_seed: int = 0,
+    families: File | None = None,
 ) -> Puzzle:
     """Read a puzzle file, or a built-in puzzle by name. The keywords are the input flags."""
     flags = dict(locals())

@@ -132,9 +132,10 @@ def brute_force(puzzle):
 
     def clash(one, other):
         (run, word), (other_run, other_word) = one, other
-        pieces = (word[at : at + limit + 1] for at in range(len(word) - limit))
+        pieces = [word[at : at + limit + 1] for at in range(len(word) - limit)] if limit else []
         are_given = all(cells[cell] != "." for cell in run + other_run)
-        return not are_given and any(piece in other_word for piece in pieces)
+        are_kin = any(word in family and other_word in family for family in puzzle.rules.families)
+        return not are_given and (are_kin or any(piece in other_word for piece in pieces))
 
     def extend(letters, stock, whole, left):
         if not left:
@@ -155,7 +156,7 @@ def brute_force(puzzle):
             if any(
                 letters[c] not in (".", letter) or letter not in grid.letter_sets.get(c, letter)
                 for c, letter in placed.items()
-            ) or (is_whole and limit and any(clash((run, word), other) for other in whole)):
+            ) or (is_whole and any(clash((run, word), other) for other in whole)):
                 continue
             rest = stock - Counter([word] * (is_whole and not puzzle.allow_reuse))
             yield from extend(letters | placed, rest, whole + [(run, word)] * is_whole, left[1:])

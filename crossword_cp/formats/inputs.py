@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-SCRABBLE = "scrabble"
+SCRABBLE, LANGUAGE = "scrabble", "[a-z]{2,3}"
 
 
 def _flag(default: Any, metavar: str, description: str, built_in: str = "") -> Any:
@@ -32,6 +32,9 @@ class Inputs:
     max_shared_substring: int | None = _flag(None, "N", "Letters that words may share.")
     sample: int | None = _flag(None, "N", "Use only N words, drawn at random.")
     sample_seed: int | None = _flag(None, "N", "0 by default.")
+    families: str | None = _flag(
+        None, "FILE", "Words of which only one may be placed. Or a language, such as en.", LANGUAGE
+    )
 
     @property
     def files(self) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.puzzles.document import Document
+from crossword_cp.formats.words.families import read_families
 from crossword_cp.formats.words.letter_values import read_letter_values
 from crossword_cp.model.rules import Rules
 from crossword_cp.model.words import Words
@@ -20,4 +21,6 @@ def read_rules(inputs: Inputs, document: Document, words: Words, note: Note) -> 
     if inputs.letter_values is not None:
         values = read_letter_values(inputs.letter_values, inputs.encoding, note)
         rules |= {"letter_values": values, "base_score": 0}
+    if inputs.families is not None:
+        rules["families"] = read_families(inputs.families, words, inputs.encoding, note)
     return Rules(**rules)

@@ -6,7 +6,8 @@ would make them agree with each other; it would not make them agree with this.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TypeGuard
 
 from crossword_cp.model.errors import WrongAnswerError
@@ -61,8 +62,12 @@ class Checker:
                     )
         if self.puzzle.grid.wild:
             self._check_partial_sites(fill)
-        if self.puzzle.max_shared_substring:
-            self._check_substrings(lines, self.puzzle.max_shared_substring + 1)
+        if limit := self.puzzle.max_shared_substring:
+            self._check_unshared(lines, lambda word: substrings(word, limit + 1), "share {}")
+        if self.puzzle.rules.families:
+            self._check_unshared(
+                lines, lambda word: self.families.get(word, ()), "are of one family"
+            )
         if (values := self.puzzle.letter_values) is not None:
             total = sum(values.get(mark, 0) for mark in "".join(fill) if mark not in "#.")
             total -= values.get("*", 0) * len(self.puzzle.grid.wild)
@@ -83,17 +88,27 @@ class Checker:
                 pattern = "".join(fill[r][c] for r, c in cells)
                 raise WrongAnswerError(f"no word fits {pattern} ({_place(run)})")
 
-    def _check_substrings(self, lines: dict[bool, Sequence[str]], size: int) -> None:
-        holders: dict[str, tuple[Entry, str]] = {}
-        # Given entries come first, so that a substring's holder is a given one if any is.
+    @cached_property
+    def families(self) -> dict[str, list[int]]:
+        """Those that each word is in."""
+        found: dict[str, list[int]] = {}
+        for number, family in enumerate(self.puzzle.rules.families):
+            for word in family:
+                found.setdefault(word, []).append(number)
+        return found
+
+    def _check_unshared(
+        self, lines: dict[bool, Sequence[str]], parts: Callable[[str], Iterable[object]], fault: str
+    ) -> None:
+        holders: dict[object, tuple[Entry, str]] = {}
+        # Given entries come first, so that a part's holder is a given one if any is.
         for entry in sorted(self._entries, key=lambda entry: entry not in self._given):
             word = lines[entry[0]][entry[1]][entry[2] : entry[3]]
-            for run in (word[at : at + size] for at in range(len(word) - size + 1)):
-                holder, other = holders.setdefault(run, (entry, word))
+            for part in parts(word):
+                holder, other = holders.setdefault(part, (entry, word))
                 if holder != entry and entry not in self._given:
-                    raise WrongAnswerError(
-                        f"{other} ({_place(holder)}) and {word} ({_place(entry)}) share {run}"
-                    )
+                    pair = f"{other} ({_place(holder)}) and {word} ({_place(entry)})"
+                    raise WrongAnswerError(f"{pair} {fault.format(part)}")
 
     def _check_cells(self, fill: Sequence[str]) -> None:
         grid = self.puzzle.grid
@@ -114,6 +129,10 @@ class Checker:
             if fill[r][c] not in among:
                 cause = f"row {r + 1}, column {c + 1} holds {fill[r][c]!r}, not one of [{among}]"
                 raise WrongAnswerError(cause)
+
+
+def substrings(word: str, size: int) -> list[str]:
+    return [word[at : at + size] for at in range(len(word) - size + 1)]
 
 
 def _cells(entry: Entry) -> list[tuple[int, int]]:

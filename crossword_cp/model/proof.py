@@ -6,7 +6,7 @@ from crossword_cp.model.grid import Cell
 from crossword_cp.model.rules import Rules
 
 HEADER = "crossword-cp proof 1"
-PROVABLE_RULES = {"reuse", "shared-substrings"}
+PROVABLE_RULES = {"reuse", "shared-substrings", "families"}
 
 
 def why_unprovable(rules: Rules) -> str | None:

@@ -105,9 +105,22 @@ class Substrings(_Exclusive):
                 yield cells, other_cells
 
 
+class Families(_Exclusive):
+    demand = "avoid two words of one family"
+
+    def __init__(self, sites: Sequence[Slot], numbers: Mapping[str, Sequence[int]]) -> None:
+        self._numbers = numbers
+        super().__init__(sites)
+
+    def items(self, word: str) -> Sequence[str]:
+        return [f".family.{number}" for number in self._numbers.get(word, ())]
+
+
 def resources_of(rules: Rules, sites: Sequence[Slot], words: Words) -> Iterator[Resource]:
     whole = [site for site in sites if site.is_whole]
     for length in sorted({len(site.cells) for site in whole}) if not rules.allow_reuse else ():
         yield Copies([site for site in whole if len(site.cells) == length], words)
     if rules.max_shared_substring:
         yield Substrings(whole, rules.max_shared_substring)
+    if rules.families:
+        yield Families(whole, rules.family_numbers)

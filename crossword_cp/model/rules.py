@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -21,6 +22,7 @@ class Rules:
     letter_values: Mapping[str, int] | None = _rule(None)  # these score in place of the words
     base_score: int = _rule(0)  # added to every fill's
     max_shared_substring: int | None = _rule(None, "shared-substrings")
+    families: tuple[tuple[str, ...], ...] = _rule((), "families")
 
     def __post_init__(self) -> None:
         for name, value in self.stated().items():
@@ -32,6 +34,15 @@ class Rules:
         """Those that are not at their default."""
         values = ((each.name, getattr(self, each.name), each.default) for each in fields(self))
         return {name: value for name, value, default in values if value != default}
+
+    @cached_property
+    def family_numbers(self) -> Mapping[str, tuple[int, ...]]:
+        """The families that each word is in."""
+        numbers: dict[str, tuple[int, ...]] = {}
+        for at, family in enumerate(self.families):
+            for word in set(family):
+                numbers[word] = (*numbers.get(word, ()), at)
+        return numbers
 
     @property
     def features(self) -> set[str]:

@@ -49,6 +49,10 @@ def _is_disconnected(puzzle: Puzzle) -> bool:
     return len(regions) > 1
 
 
+def _some(words: list[str], most: int, chance: Random) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(chance.choices(words, k=most)))
+
+
 FEATURES = {
     "repeated-words": Feature("a word is listed more than once", lambda p: p.words.repeats),
     "left-over-words": Feature(
@@ -103,6 +107,13 @@ FEATURES = {
         "words may share only short substrings",
         lambda p: p.max_shared_substring,
         lambda _words, chance: {"max_shared_substring": chance.choice([1, 1, 2, 2, 3])},
+    ),
+    "families": Feature(
+        "only one word of a family may be placed",
+        lambda p: p.rules.families,
+        lambda words, chance: {
+            "families": tuple(_some(words, 3, chance) for _ in range(1 + len(words) // 8))
+        },
     ),
 }
 

@@ -1,5 +1,6 @@
 """The beam and the bounds against enumeration."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -14,6 +15,7 @@ from crossword_cp.engine.solver import network_of
 from crossword_cp.engine.tasks.bounding import Bounder
 from crossword_cp.engine.tasks.incumbent import Incumbent, optimiser
 from crossword_cp.judging.check import Checker
+from crossword_cp.model.rules import Rules
 from crossword_cp.model.run import Request, Run
 from tests.support import brute_force, solved_cases
 
@@ -31,7 +33,7 @@ def test_a_wide_beam_finds_a_fill_and_with_reuse_the_best(feature):
     chance, swept = np.random.default_rng(0), 0
     for case, _ in solved_cases(feature, 100):
         for reuse in (False, True):
-            puzzle = case.with_rules(allow_reuse=reuse, max_shared_substring=None)
+            puzzle = replace(case, rules=Rules(reuse, case.letter_values))
             if not (fills := brute_force(puzzle)) or not len(
                 (beam := Beam(root_of(puzzle).state)).open_cells
             ):

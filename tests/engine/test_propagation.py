@@ -18,6 +18,7 @@ from crossword_cp.engine.propagators.values import site_values
 from crossword_cp.engine.search import tree
 from crossword_cp.engine.search.searcher import Searcher
 from crossword_cp.engine.solver import network_of
+from crossword_cp.model.rules import Rules
 from crossword_cp.model.run import Request, Run
 from crossword_cp.validate.cases import make_case
 from tests.support import brute_force, solved_cases
@@ -101,7 +102,7 @@ def visit_every_node(searcher, check, monkeypatch, most=60):
 @pytest.mark.parametrize("exhaustive", [True, False])
 def test_domains_are_arc_consistent_and_come_back_from_the_trail(exhaustive, monkeypatch):
     skipped = ["large-alphabets", "shared-substrings", "long-sites"]
-    puzzles = [make_case(5, n, skipped).with_rules(allow_reuse=True) for n in range(250)]
+    puzzles = [replace(make_case(5, n, skipped), rules=Rules(allow_reuse=True)) for n in range(250)]
     puzzles += [load(name, min_score=80, allow_reuse=True) for name in ("american-07", "open-5x5")]
     visits = Counter()
 
@@ -119,7 +120,9 @@ def test_domains_are_arc_consistent_and_come_back_from_the_trail(exhaustive, mon
     assert min(visits.values()) > 100
 
 
-@pytest.mark.parametrize("feature", ["repeated-words", "shared-substrings", "left-over-words"])
+@pytest.mark.parametrize(
+    "feature", ["repeated-words", "shared-substrings", "left-over-words", "families"]
+)
 def test_no_node_loses_a_word_of_a_fill_or_keeps_one_that_breaks_a_rule(feature, monkeypatch):
     visits = Counter()
     for puzzle, fills in solved_cases(feature, 120):

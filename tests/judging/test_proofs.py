@@ -16,7 +16,7 @@ from crossword_cp.running.execute import Listener, execute
 from tests.support import ROOT, brute_force, cli, shell, solved_cases, write
 
 FEATURES = [None, "repeated-words", "shared-substrings", "wild-cells", "letter-sets", "scores"]
-FEATURES += ["letter-values", "large-alphabets", "bars", "reuse"]
+FEATURES += ["letter-values", "large-alphabets", "bars", "reuse", "families"]
 
 
 def proof_lines(puzzle, task, backend="native"):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crossword_cp.judging.check import Checker
+from crossword_cp.judging.check import Checker, substrings
 from crossword_cp.model.grid import Cell
 from crossword_cp.model.puzzle import Puzzle
 
@@ -32,7 +32,7 @@ class Statement(NamedTuple):
     having: Any  # [table][block][position][letter]: the words with that letter there
     having_at: Any  # [site]
     value: Any  # [word]: twice its part in the score
-    items: Any  # what each word uses up: itself, and its long substrings
+    items: Any  # what each word uses up: itself, its long substrings and its families
     items_at: Any
     users: Any  # the words that need each item
     users_at: Any
@@ -54,9 +54,10 @@ class _Table(NamedTuple):
 
 
 def _table(
-    puzzle: Puzzle, run: list[Cell], words: list[str], halves: tuple[int, ...], given: set[str]
+    checker: Checker, run: list[Cell], words: list[str], halves: tuple[int, ...], given: set[str]
 ) -> _Table:
-    """From the words of a site's length. `given` gathers the substrings of fully given sites."""
+    """From the words of a site's length. `given` gathers the items of fully given sites."""
+    puzzle = checker.puzzle
     grid, values, limit = puzzle.grid, puzzle.letter_values, puzzle.max_shared_substring
     kept, entry = [at for at, c in enumerate(run) if c not in grid.wild], _entry(puzzle, run)
     scores, is_whole = puzzle.words.scores, len(kept) == len(run)
@@ -72,8 +73,11 @@ def _table(
         }
     words = sorted(words, key=worth.__getitem__, reverse=True)
     uses = [[word] * (is_whole and not puzzle.allow_reuse) for word in words]
-    for word, items in zip(words, uses, strict=True) if limit and is_whole else ():
-        shared = {f".{word[at : at + (limit or 0) + 1]}" for at in range(len(run) - (limit or 0))}
+    for word, items in (
+        zip(words, uses, strict=True) if is_whole and (limit or checker.families) else ()
+    ):
+        shared = {f".{part}" for part in substrings(word, limit + 1)} if limit else set()
+        shared |= {f"..{number}" for number in checker.families.get(word, ())}
         items += shared - given if entry else shared  # given words may share, so the first pays
         given |= shared if entry else set()
     return _Table(words, list(map(worth.__getitem__, words)), uses)
@@ -87,7 +91,8 @@ def _entry(puzzle: Puzzle, run: list[Cell]) -> str:
 
 def state_puzzle(puzzle: Puzzle) -> tuple[Statement, dict[Cell, int], dict[str, int]]:
     """Also the numbers of the cells and of the letters."""
-    grid, runs = puzzle.grid, list(Checker(puzzle).cells.values())
+    checker = Checker(puzzle)
+    grid, runs = puzzle.grid, list(checker.cells.values())
     sites = [[cell for cell in run if cell not in grid.wild] for run in runs]
     sites_of: dict[Cell, list[int]] = {}
     for number, site in enumerate(sites):
@@ -104,7 +109,7 @@ def state_puzzle(puzzle: Puzzle) -> tuple[Statement, dict[Cell, int], dict[str, 
         kind = (tuple(c in grid.wild for c in run), halves, _entry(puzzle, run) and tuple(run))
         if kind not in numbers:
             numbers[kind] = len(tables)
-            tables.append(_table(puzzle, run, by_length[len(run)], halves, given))
+            tables.append(_table(checker, run, by_length[len(run)], halves, given))
         table_of.append(numbers[kind])
 
     alphabet = sorted(set().union(*("".join(table.words) for table in tables)))

@@ -1,0 +1,56 @@
+"""The rules that setters ask for, as they use them."""
+
+from collections import Counter
+
+import pytest
+import simplemma
+
+from crossword_cp import InputError, load, solve
+from tests.support import cli, records, write
+
+
+def entries(puzzle, fill):
+    return list(puzzle.grid.entries(fill).values())
+
+
+def test_no_two_entries_have_one_lemma():
+    def repeats(puzzle, seed):
+        words = entries(puzzle, solve(puzzle, seed=seed).fills[0])
+        return Counter(simplemma.lemmatize(w.lower(), "en") for w in words).most_common(1)[0][1] > 1
+
+    plain, ruled = (load("american-21", min_score=45, families=name) for name in (None, "en"))
+    assert any(repeats(plain, seed) for seed in range(8))
+    assert not any(repeats(ruled, seed) for seed in range(8))
+
+
+@pytest.mark.parametrize(
+    ("language", "words"), [("en", "EAT ATE EATS"), ("ro", "TARA TARILE TARILOR")]
+)
+def test_a_language_knows_irregular_forms_and_dropped_accents(language, words):
+    puzzle = load("open-3x3", words=write("w", words.replace(" ", "\n")), families=language)
+    assert set(words.split()[1:]) <= set(puzzle.rules.families[0])
+
+
+def test_a_file_of_families_in_every_command():
+    puzzle = [
+        write("p.dat", "CAT\nKIT\nDOG\n\n...#...\n"),
+        "--families",
+        write("f", "# pets\ncat, kit"),
+    ]
+    assert cli("solve", *puzzle, "--count", "--proof", "proof").stdout == "4\n"
+    assert "count is 4" in cli("check", *puzzle, "--proof", "proof").stdout
+    assert cli("check", "p.dat", "--proof", "proof").returncode == 4
+    assert "of one family" in cli("check", *puzzle, "-", stdin="CAT#KIT").stdout
+    write("s/f", "cat kit"), write("s/p.dat", "CAT\nKIT\nDOG\n\nCAT#KIT#...\n")
+    text = 'backends = ["native", "forward"]\n[[instance]]\npuzzle = "p.dat"\nfamilies = "f"'
+    cli("bench", write("s/s.toml", text), "--out", "o")
+    assert [run["status"] for run in records("o")] == ["solved", "unsupported"]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"), [("xx", "no language of"), ("f", "f, line 2: 'cat;50' is no word")]
+)
+def test_bad_families_are_refused(source, message):
+    write("f", "a b\ncat;50")
+    with pytest.raises(InputError, match=message):
+        load("lesson", families=source)
