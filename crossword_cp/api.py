@@ -47,6 +47,7 @@ def load(
     sample: int | None = None,
     sample_seed: int = 0,
     families: File | None = None,
+    differ: int | None = None,
 ) -> Puzzle:
     """Read a puzzle file, or a built-in puzzle by name. The keywords are the input flags."""
     flags = dict(locals())
@@ -78,6 +79,7 @@ def solve(
     proof: File | None = None,
     checkpoint: File | None = None,
     scheduler: str | None = None,
+    differ: int | None = None,
 ) -> Result:
     """Find the `first` fill, `all` fills, their `count` or the `best` one. Each is checked."""
 
@@ -90,6 +92,7 @@ def solve(
         raise InputError("the task is first, all, count or best, and max_fills goes with all")
 
     task = task if max_fills is None else "all"
+    puzzle = puzzle if differ is None else puzzle.with_rules(differ=differ)
     request = replace(
         Request(task, max_fills, time_limit, _bytes(memory_limit), seed, threads),
         proof=None if proof is None else str(Path(proof).absolute()),

@@ -167,7 +167,8 @@ def brute_force(puzzle):
 @cache
 def solved_cases(feature, number):
     """That many small cases with the feature, each with its fills and their scores."""
-    cases = (make_case(99, at, ["mid-sized", "long-lists"]) for at in itertools.count())
+    skipped = {"mid-sized", "long-lists", "differ"} - {feature}
+    cases = (make_case(99, at, skipped) for at in itertools.count())
     wanted = (case for case in cases if feature is None or FEATURES[feature].is_in(case))
     solved = ((case, brute_force(case)) for case in wanted)
     return list(itertools.islice((pair for pair in solved if len(pair[1]) < 300), number))

@@ -2,10 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from crossword_cp.model.errors import InputError
+from crossword_cp.model.grid import Fill
+from crossword_cp.model.limits import MAX_SEED
 from crossword_cp.model.problem import Problem
+from crossword_cp.model.resources import Agreement
 from crossword_cp.model.rules import RULE_FEATURES
 from crossword_cp.model.run import Run, UnsupportedError
 from crossword_cp.plumbing.text import Note
@@ -93,6 +97,32 @@ def built(kind: type[Backend], problem: Problem, run: Run) -> Backend:
     if lacking := needs.difference(kind.supports):
         names = (f"the task {name}" if name == run.task else name for name in sorted(lacking))
         raise UnsupportedError(f"this backend does not support {' or '.join(names)}")
-    backend = kind(problem, run)
+    if problem.rules.differ and run.task == "count":
+        raise UnsupportedError("fills that differ can be listed, but their number is not fixed")
+    is_series = problem.rules.differ and run.task == "all"
+    backend = _Differing(kind, problem, run) if is_series else kind(problem, run)
     backend.build()
     return backend
+
+
+class _Differing(Backend):
+    """Asks a backend for one fill after another, each time of a problem that knows those before."""
+
+    def __init__(self, kind: type[Backend], problem: Problem, run: Run) -> None:
+        super().__init__(problem, run)
+        self.kind = kind
+
+    def fills(self) -> Iterator[Sequence[str]]:
+        whole, run, found = self.problem, self.run, list[Fill]()
+        problem, differ, run.task = whole, whole.rules.differ or 0, "first"
+        while True:
+            with run.building():
+                backend = built(self.kind, problem, run)
+            if (fill := next(iter(backend.fills()), None)) is None:
+                return
+            yield fill
+            if differ > len(whole.sites):
+                return
+            found.append(tuple(fill))
+            problem = replace(whole, extra=(*whole.extra, Agreement(whole.sites, found, differ)))
+            run.seed = (run.seed + 1) % (MAX_SEED + 1)

@@ -38,7 +38,9 @@ def command(
     scores, problem = [], None
     try:
         for fill in fills:
-            scores.append(checker.score(fill))
+            points = checker.score(fill)
+            checker.check_differs(fill)
+            scores.append(points)
     except WrongAnswerError as error:
         problem = f"fill {len(scores) + 1}: {error}" if len(fills) > 1 else str(error)
     if as_json:

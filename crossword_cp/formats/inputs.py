@@ -35,6 +35,7 @@ class Inputs:
     families: str | None = _flag(
         None, "FILE", "Words of which only one may be placed. Or a language, such as en.", LANGUAGE
     )
+    differ: int | None = _flag(None, "K", "Listed fills differ on at least K sites.")
 
     @property
     def files(self) -> list[str]:

@@ -17,6 +17,7 @@ def read_rules(inputs: Inputs, document: Document, words: Words, note: Note) -> 
         "letter_values": document.letter_values,
         "base_score": document.base_score,
         "max_shared_substring": inputs.max_shared_substring,
+        "differ": inputs.differ,
     }
     if inputs.letter_values is not None:
         values = read_letter_values(inputs.letter_values, inputs.encoding, note)

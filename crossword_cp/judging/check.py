@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import ne
 from typing import TypeGuard
 
 from crossword_cp.model.errors import WrongAnswerError
@@ -18,7 +19,7 @@ Entry = tuple[bool, int, int, int]  # across?, row or column, start, end
 
 class Checker:
     def __init__(self, puzzle: Puzzle) -> None:
-        self.puzzle = puzzle
+        self.puzzle, self._listed = puzzle, list[list[list[str]]]()
         rows, grid = puzzle.grid.rows, puzzle.grid
         runs = [
             *_scan(rows, set(grid.bars_right), across=True),
@@ -72,6 +73,16 @@ class Checker:
             total = sum(values.get(mark, 0) for mark in "".join(fill) if mark not in "#.")
             total -= values.get("*", 0) * len(self.puzzle.grid.wild)
         return total + self.puzzle.rules.base_score
+
+    def check_differs(self, fill: Sequence[str]) -> None:
+        """From the valid fills that were listed before it, where that is a rule."""
+        if not (least := self.puzzle.rules.differ):
+            return
+        entries = [[fill[r][c] for r, c in cells] for cells in self.cells.values()]
+        for number, earlier in enumerate(self._listed, 1):
+            if (sites := sum(map(ne, entries, earlier))) < least:
+                raise WrongAnswerError(f"it differs from fill {number} on {sites} sites only")
+        self._listed.append(entries)
 
     def _check_partial_sites(self, fill: Sequence[str]) -> None:
         wild = self.puzzle.grid.wild

@@ -59,7 +59,8 @@ class _Explainer:
 
     def _limits(self) -> list[str]:
         """The rules that rule fills out."""
-        return [r for r in self.problem.rules.stated() if r in RULE_FEATURES and r != "allow_reuse"]
+        stated = self.problem.rules.stated()
+        return [r for r in stated if r in RULE_FEATURES and r not in ("allow_reuse", "differ")]
 
     def pattern(self, site: Slot) -> str:
         return self.problem.grid.pattern(self._in_grid[site.direction, site.start])

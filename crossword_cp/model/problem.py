@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crossword_cp.model.grid import OPEN, Cell, Fill, Grid
 from crossword_cp.model.puzzle import Puzzle
-from crossword_cp.model.resources import Copies, Need, Resource, resources_of
+from crossword_cp.model.resources import Need, Resource, resources_of
 from crossword_cp.model.rules import Rules, WithRules
 from crossword_cp.model.slot import Slot
 from crossword_cp.model.words import Table, Words
@@ -144,7 +144,8 @@ class Problem(WithRules):
     def stock(self, item: str) -> int:
         if not item.startswith(OPEN):
             return self.words.copies(item)
-        return max(each.most(item) for each in self.resources if not isinstance(each, Copies))
+        owners = (each for each in self.resources if item.startswith(each.prefix))
+        return max(owners, key=lambda each: len(each.prefix)).most(item)
 
     def scores(self, site: Slot) -> Sequence[int]:
         """What each candidate adds to the score. A crossed cell counts for its first site."""

@@ -6,10 +6,10 @@ name that starts with a dot, which is no letter.
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import ClassVar, NamedTuple
 
-from crossword_cp.model.grid import Cell
+from crossword_cp.model.grid import Cell, Fill
 from crossword_cp.model.rules import Rules
 from crossword_cp.model.slot import Slot
 from crossword_cp.model.words import Words
@@ -26,6 +26,7 @@ class Need(NamedTuple):
 
 class Resource(ABC):
     is_one_each: ClassVar[bool] = False  # every word uses exactly one item
+    prefix: ClassVar[str] = "."  # of its items
     sites: Sequence[Slot]  # those whose words may use any
     needs: Mapping[str, Need] = {}  # the items that have to be used
     demand: str  # what it asks, as in "3 sites cannot ..."
@@ -49,7 +50,7 @@ class Resource(ABC):
 class Copies(Resource):
     """Of the words of one length. Each is placed at most as often as it is listed."""
 
-    is_one_each, demand = True, "do without using a word twice"
+    is_one_each, prefix, demand = True, "", "do without using a word twice"
 
     def __init__(self, sites: Sequence[Slot], words: Words) -> None:
         self.sites, self.repeats = sites, words.repeats
@@ -106,14 +107,35 @@ class Substrings(_Exclusive):
 
 
 class Families(_Exclusive):
-    demand = "avoid two words of one family"
+    prefix, demand = ".family.", "avoid two words of one family"
 
     def __init__(self, sites: Sequence[Slot], numbers: Mapping[str, Sequence[int]]) -> None:
         self._numbers = numbers
         super().__init__(sites)
 
     def items(self, word: str) -> Sequence[str]:
-        return [f".family.{number}" for number in self._numbers.get(word, ())]
+        return [f"{self.prefix}{number}" for number in self._numbers.get(word, ())]
+
+
+class Agreement(Resource):
+    """With the fills so far. Each is an item, which a site uses by having that fill's word."""
+
+    prefix = ".fill."
+
+    def __init__(self, sites: Sequence[Slot], fills: Sequence[Fill], differ: int) -> None:
+        self.sites, self._most = sites, len(sites) - differ
+        self._items: dict[tuple[Slot, str], list[str]] = {}
+        for (number, fill), site in product(enumerate(fills), sites):
+            self._items.setdefault((site, site.read(fill)), []).append(f"{self.prefix}{number}")
+
+    def uses(self, site: Slot, word: str) -> Sequence[str]:
+        return self._items.get((site, word), ())
+
+    def most(self, item: str) -> int:
+        return self._most
+
+    def kind(self, site: Slot) -> Hashable:
+        return site
 
 
 def resources_of(rules: Rules, sites: Sequence[Slot], words: Words) -> Iterator[Resource]:

@@ -23,6 +23,7 @@ class Rules:
     base_score: int = _rule(0)  # added to every fill's
     max_shared_substring: int | None = _rule(None, "shared-substrings")
     families: tuple[tuple[str, ...], ...] = _rule((), "families")
+    differ: int | None = _rule(None, "differ")  # sites, between any two fills of a list
 
     def __post_init__(self) -> None:
         for name, value in self.stated().items():

@@ -142,6 +142,7 @@ class _Execution(Run):
                 raise WrongAnswerError(f"the fill {key} came twice")
             if not self.spec.is_built_in or len(self.seen) < WATCHED_FILLS:
                 self.seen.add(key)
+            self.checker.check_differs(fill)
         if task == "best" and self.bound is not None and score > self.bound:
             raise WrongAnswerError(f"its fill scores {score}, above its bound of {self.bound}")
         if self.recorder:

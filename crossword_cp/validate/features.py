@@ -115,6 +115,11 @@ FEATURES = {
             "families": tuple(_some(words, 3, chance) for _ in range(1 + len(words) // 8))
         },
     ),
+    "differ": Feature(
+        "listed fills differ on several sites",
+        lambda p: p.rules.differ,
+        lambda _words, chance: {"differ": chance.randint(1, 4)},
+    ),
 }
 
 

@@ -56,9 +56,11 @@ class Trial:
     def expected(self, task: Task = "all") -> Answer:
         task = "best" if task == "best" else "all"
         if task not in self._expected:
-            answer = self.reference.ask(self.puzzle, task, self.seed, afresh=self.afresh)
+            # Which fills that differ are listed depends on their order, so it is asked for all.
+            puzzle = self.puzzle.with_rules(differ=None)
+            answer = self.reference.ask(puzzle, task, self.seed, afresh=self.afresh)
             if answer.result.status == "unsupported" and task == "all":
-                answer = self.reference.ask(self.puzzle, "first", self.seed, afresh=self.afresh)
+                answer = self.reference.ask(puzzle, "first", self.seed, afresh=self.afresh)
             self._expected[task] = answer
         return self._expected[task]
 
@@ -89,7 +91,7 @@ class Trial:
         self._given.setdefault(subject.spec.name, given)
         expected = self.expected(task)
         sides = [(subject.spec, given, expected), (self.reference.spec, expected, given)]
-        judgement = judge([given.testimony, expected.testimony])
+        judgement = judge([self._accounted(given, expected).testimony, expected.testimony])
         # A count that is merely disputed is held against the solver: the reference lists its fills.
         ranked = sorted(range(2), key=lambda side: judgement.verdicts[side] == "disputed")
         for (culprit, own, other), fault in ((sides[at], judgement.faults[at]) for at in ranked):
@@ -102,6 +104,20 @@ class Trial:
         if task == "best" and expected.result.status == "unsupported":
             return "unsupported"
         return "passed" if given.is_finished and expected.is_finished else "unchecked"
+
+    def _accounted(self, given: Answer, expected: Answer) -> Answer:
+        """A list of fills that differ, with the reference's fills that it rightly leaves out."""
+        if not ((differ := self.puzzle.rules.differ) and given.task == "all" and given.fills):
+            return given
+
+        def is_near(fill: Fill, other: Fill) -> bool:
+            return sum(site.read(fill) != site.read(other) for site in self.puzzle.sites) < differ
+
+        near = (f for f in expected.fills if any(is_near(f, listed) for listed in given.fills))
+        fills = list(dict.fromkeys([*given.fills, *near]))
+        is_complete = given.result.complete and expected.result.complete
+        result = replace(given.result, count=len(fills), complete=is_complete)
+        return replace(given, result=result, fills=fills)
 
     def _finding(
         self,
@@ -125,6 +141,8 @@ class Trial:
         self, subject: Witness, relation: str, task: Task | None = None
     ) -> Finding | Standing:
         """Without `task`, this follows `examine` and uses its answer."""
+        if self.puzzle.rules.differ:
+            return "unsupported"
         variant, restore = RELATIONS[relation](self.puzzle, Random(self.seed))
         before = (
             subject.ask(self.puzzle, task, self.seed, afresh=self.afresh)

@@ -39,7 +39,7 @@ def is_tiny(puzzle: Puzzle) -> bool:
 class Answer(Listener):
     task: Task
     seconds_allowed: float
-    result: Result = field(init=False)
+    result: Result = field(default_factory=lambda: Result("timeout", ""))
     fills: list[Fill] = field(default_factory=list)  # all checked
 
     def on_fill(self, fill: Fill, score: int) -> None:

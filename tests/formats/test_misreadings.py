@@ -84,4 +84,4 @@ def test_hints():
     said = cli("solve", "p99-example", "--letter-values", write("v", "A;1\nB;x")).stderr
     assert ("line 2" in said, "WORD;SCORE" in said) == (True, False)
     words = write("w", "\n".join(letter * 5 for letter in "ABCDEFGHIJKLMNOPQRST"))
-    assert "left out" in cli("generate", "fill-in", "--words", words).stderr
+    assert "found no place" in cli("generate", "fill-in", "--words", words).stderr

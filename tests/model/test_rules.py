@@ -1,16 +1,21 @@
 """The rules that setters ask for, as they use them."""
 
 from collections import Counter
+from itertools import combinations
 
 import pytest
 import simplemma
 
 from crossword_cp import InputError, load, solve
-from tests.support import cli, records, write
+from tests.support import cli, records, solved_cases, write
 
 
 def entries(puzzle, fill):
     return list(puzzle.grid.entries(fill).values())
+
+
+def distance(puzzle, one, other):
+    return sum(site.read(one) != site.read(other) for site in puzzle.sites)
 
 
 def test_no_two_entries_have_one_lemma():
@@ -54,3 +59,26 @@ def test_bad_families_are_refused(source, message):
     write("f", "a b\ncat;50")
     with pytest.raises(InputError, match=message):
         load("lesson", families=source)
+
+
+@pytest.mark.parametrize("backend", ["native", "cpsat", "sat", "forward"])
+def test_fills_that_differ_are_a_maximal_list(backend):
+    for puzzle, fills in solved_cases("differ", 25):
+        result = solve(puzzle, backend, task="all")
+        if backend == "forward":
+            assert result.status == "unsupported"
+            continue
+        listed, least = list(map(tuple, result.fills)), puzzle.rules.differ
+        far = {(a, b) for a in fills for b in listed if distance(puzzle, a, b) >= least}
+        assert result.complete
+        assert all(pair in far for pair in combinations(listed, 2))
+        assert not any(all((a, b) in far for b in listed) for a in fills)
+
+
+def test_differ_on_the_command_line():
+    puzzle = [write("p.dat", "AB\nCD\nEF\nGH\n\n..#..\n"), "--differ", 2]
+    listed = cli("solve", *puzzle, "--max-fills", 3).stdout
+    assert cli("check", *puzzle, "-", stdin=listed).stdout == "valid, all 3 fills\n"
+    near = cli("check", *puzzle, "-", stdin="AB#CD\n\nAB#EF\n")
+    assert "fill 2: it differs from fill 1 on 1 sites only" in near.stdout
+    assert "number is not fixed" in cli("solve", *puzzle, "--count").stderr
