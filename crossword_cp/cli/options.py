@@ -43,7 +43,7 @@ def _input_flag(entry: Field[Any]) -> Decorator:
     description = entry.metadata["help"].format(formats=", ".join(FORMATS))
     if not metavar:
         return switch(name, description)
-    kind, is_repeatable = int if metavar == "N" else str, entry.default == ()
+    kind, is_repeatable = int if metavar in ("N", "K") else str, entry.default == ()
     return click.option(name, type=kind, multiple=is_repeatable, metavar=metavar, help=description)
 
 

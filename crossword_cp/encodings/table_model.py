@@ -119,6 +119,7 @@ class TableModel(Encoding):
             # A limit that cannot be passed says nothing, and ACE refuses it.
             if item and (least or resource.most(item) < len(holders[value])):
                 most = min(resource.most(item), len(holders[value]))
+                self.is_hopeless |= sum(len(self.domains[v]) == 1 for v in holders[value]) > most
                 self.counts.append(Count(holders[value], value, least, most))
 
     def _may_run_short(self, resource: Resource) -> bool:
