@@ -48,6 +48,7 @@ def load(
     sample_seed: int = 0,
     families: File | None = None,
     differ: int | None = None,
+    require: File | Iterable[File] = (),
 ) -> Puzzle:
     """Read a puzzle file, or a built-in puzzle by name. The keywords are the input flags."""
     flags = dict(locals())

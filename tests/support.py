@@ -138,6 +138,8 @@ def brute_force(puzzle):
         return not are_given and (are_kin or any(piece in other_word for piece in pieces))
 
     def extend(letters, stock, whole, left):
+        if not left and not {word for _, word in whole}.issuperset(puzzle.rules.require):
+            return
         if not left:
             fill = tuple(
                 "".join(letters.get((r, c), "#") for c in range(len(row)))

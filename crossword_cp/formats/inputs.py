@@ -36,6 +36,7 @@ class Inputs:
         None, "FILE", "Words of which only one may be placed. Or a language, such as en.", LANGUAGE
     )
     differ: int | None = _flag(None, "K", "Listed fills differ on at least K sites.")
+    require: tuple[str, ...] = _flag((), "FILE", "Words that must be placed. Repeatable.")
 
     @property
     def files(self) -> list[str]:

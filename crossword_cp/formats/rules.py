@@ -4,10 +4,11 @@ from typing import Any
 
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.puzzles.document import Document
+from crossword_cp.formats.words.dictionary import read_lists
 from crossword_cp.formats.words.families import read_families
 from crossword_cp.formats.words.letter_values import read_letter_values
 from crossword_cp.model.rules import Rules
-from crossword_cp.model.words import Words
+from crossword_cp.model.words import DEFAULT_SCORE, Words
 from crossword_cp.plumbing.text import Note
 
 
@@ -22,6 +23,13 @@ def read_rules(inputs: Inputs, document: Document, words: Words, note: Note) -> 
     if inputs.letter_values is not None:
         values = read_letter_values(inputs.letter_values, inputs.encoding, note)
         rules |= {"letter_values": values, "base_score": 0}
+    rules["require"] = tuple(dict.fromkeys(read_lists(inputs.require, inputs.encoding, note).words))
+    if absent := [word for word in rules["require"] if not words.copies(word)]:
+        note(f"required, and added at score {DEFAULT_SCORE}: {', '.join(absent):.200}")
+        words = words.plus(absent)
+    lengths = {site.length for site in document.grid.sites}
+    for word in (word for word in rules["require"] if len(word) not in lengths):
+        note(f"warning: {word} is required, but no site has {len(word)} cells")
     if inputs.families is not None:
         rules["families"] = read_families(inputs.families, words, inputs.encoding, note)
     return Rules(**rules)

@@ -61,6 +61,9 @@ class Checker:
                     raise WrongAnswerError(
                         f"{word} is placed {times} times, but the list has {words.copies(word)}"
                     )
+        for word in self.puzzle.rules.require:
+            if word not in placed:
+                raise WrongAnswerError(f"{word} is required, but not placed")
         if self.puzzle.grid.wild:
             self._check_partial_sites(fill)
         if limit := self.puzzle.max_shared_substring:

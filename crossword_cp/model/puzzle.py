@@ -52,6 +52,10 @@ class Puzzle(WithRules):
     presentation: Presentation = field(default_factory=Presentation)
     notes: tuple[str, ...] = ()  # what the loader guessed, merged, skipped or added
 
+    def __post_init__(self) -> None:
+        if absent := [word for word in self.rules.require if not self.words.copies(word)]:
+            object.__setattr__(self, "words", self.words.plus(list(dict.fromkeys(absent))))
+
     def with_rules(self, **changes: Any) -> "Puzzle":
         return replace(self, rules=replace(self.rules, **changes))
 

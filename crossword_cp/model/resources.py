@@ -117,6 +117,23 @@ class Families(_Exclusive):
         return [f"{self.prefix}{number}" for number in self._numbers.get(word, ())]
 
 
+class Required(Resource):
+    prefix, demand = ".required.", "hold all the required words"
+
+    def __init__(self, sites: Sequence[Slot], words: Sequence[str]) -> None:
+        self.sites = sites
+        self.needs = {
+            self.prefix + word: Need(1, [(s, word) for s in sites if len(s.cells) == len(word)])
+            for word in words
+        }
+
+    def uses(self, site: Slot, word: str) -> Sequence[str]:
+        return (item,) if (item := self.prefix + word) in self.needs else ()
+
+    def most(self, item: str) -> int:
+        return len(self.sites)
+
+
 class Agreement(Resource):
     """With the fills so far. Each is an item, which a site uses by having that fill's word."""
 
@@ -146,3 +163,5 @@ def resources_of(rules: Rules, sites: Sequence[Slot], words: Words) -> Iterator[
         yield Substrings(whole, rules.max_shared_substring)
     if rules.families:
         yield Families(whole, rules.family_numbers)
+    if rules.require:
+        yield Required(whole, rules.require)

@@ -24,6 +24,7 @@ class Rules:
     max_shared_substring: int | None = _rule(None, "shared-substrings")
     families: tuple[tuple[str, ...], ...] = _rule((), "families")
     differ: int | None = _rule(None, "differ")  # sites, between any two fills of a list
+    require: tuple[str, ...] = _rule((), "required-words")
 
     def __post_init__(self) -> None:
         for name, value in self.stated().items():

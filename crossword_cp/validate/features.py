@@ -120,6 +120,11 @@ FEATURES = {
         lambda p: p.rules.differ,
         lambda _words, chance: {"differ": chance.randint(1, 4)},
     ),
+    "required-words": Feature(
+        "some words must be placed",
+        lambda p: p.rules.require,
+        lambda words, chance: {"require": _some(words, chance.randint(1, 3), chance)},
+    ),
 }
 
 

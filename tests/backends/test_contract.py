@@ -14,7 +14,7 @@ from tests.support import BACKENDS, ROOT, brute_force, program, solved_cases, su
 CASES = json.loads((ROOT / "tests" / "stored" / "puzzles" / "fills.json").read_text("utf-8"))
 SLOW_TO_START = ("minizinc", "ace")  # they share their model with gecode
 RULES = ["letter-sets", "wild-cells", "shared-substrings", "repeated-words", "reuse", "bars"]
-RULES += ["families"]
+RULES += ["families", "required-words"]
 
 
 @pytest.fixture(params=BACKENDS)

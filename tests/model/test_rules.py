@@ -1,12 +1,13 @@
 """The rules that setters ask for, as they use them."""
 
+import json
 from collections import Counter
 from itertools import combinations
 
 import pytest
 import simplemma
 
-from crossword_cp import InputError, load, solve
+from crossword_cp import InputError, Puzzle, load, solve
 from tests.support import cli, records, solved_cases, write
 
 
@@ -82,3 +83,21 @@ def test_differ_on_the_command_line():
     near = cli("check", *puzzle, "-", stdin="AB#CD\n\nAB#EF\n")
     assert "fill 2: it differs from fill 1 on 1 sites only" in near.stdout
     assert "number is not fixed" in cli("solve", *puzzle, "--count").stderr
+
+
+def test_required_words_are_placed_and_added():
+    puzzle = ["american-15", "--require", write("r", "Zzyzx\nquartz\n")]
+    done = cli("solve", *puzzle, "--json")
+    assert {"ZZYZX", "QUARTZ"} <= {*entries(load(puzzle[0]), json.loads(done.stdout)["fills"][0])}
+    assert "added at score 50: ZZYZX" in done.stderr
+    plain = cli("solve", "american-15").stdout
+    assert "ZZYZX is required" in cli("check", *puzzle, "-", stdin=plain).stdout
+    assert "cannot express the rule" in cli("solve", *puzzle, "--count", "--proof", "p").stderr
+
+
+def test_a_required_word_without_a_site_is_explained():
+    result = solve(Puzzle.of([".."], ["AB"], require=["ABC"]), explain=True)
+    assert (result.status, result.reason) == (
+        "unsolvable",
+        "1 site cannot hold all the required words",
+    )
