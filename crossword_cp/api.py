@@ -269,7 +269,9 @@ def assert_valid_solver(
     from crossword_cp.validate.summary import describe_finding
 
     skipped = frozenset([skip] if isinstance(skip, str) else skip)
-    campaign = Campaign([_spec(solver)], _spec(against), Settings(cases, skipped, seed))
+    campaign = Campaign(
+        [_spec(solver)], _spec(against), Settings(cases, skipped, Request(seed=seed))
+    )
     outcome = campaign.run()
     if outcome.findings:
         raise AssertionError("\n\n".join(map(describe_finding, outcome.findings)))

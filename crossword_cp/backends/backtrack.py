@@ -12,10 +12,10 @@ from crossword_cp.backends.recursion import Search, depth_first
 from crossword_cp.backends.word_sets import WordSet, all_words
 from crossword_cp.model.grid import Cell, Fill
 from crossword_cp.model.slot import Slot
-from crossword_cp.model.words import Table
+from crossword_cp.model.words import WordTable
 
 Board = Mapping[Cell, str | None]  # the letters that each cell may take, or None for any
-Unused = dict[Table, WordSet]
+Unused = dict[WordTable, WordSet]
 
 
 class Backtrack(Backend):

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.slot import Slot
-from crossword_cp.model.words import Table
+from crossword_cp.model.words import WordTable
 
 
 class Index:
     """Bit n stands for the n-th word of a table. A word listed twice has two bits."""
 
-    def __init__(self, table: Table, tick: Callable[[], None]) -> None:
+    def __init__(self, table: WordTable, tick: Callable[[], None]) -> None:
         self.words = table.with_repeats or table.words
         self.everything = (1 << len(self.words)) - 1
         self.having: list[dict[str, int]] = []  # [position][letter]
@@ -87,7 +87,7 @@ class WordSet:
         return WordSet(self.index, self.bits ^ (copies & -copies))
 
 
-def all_words(problem: Problem, tick: Callable[[], None]) -> dict[Table, WordSet]:
+def all_words(problem: Problem, tick: Callable[[], None]) -> dict[WordTable, WordSet]:
     indexes = {table: Index(table, tick) for table in problem.tables}
     return {table: WordSet(index, index.everything) for table, index in indexes.items()}
 

@@ -38,7 +38,7 @@ class InstanceEntry(Struct):
     words: int
     words_from: str
     arguments: list[str]
-    rules_hash: str = ""  # of letter values and shared substrings, if there are any
+    rules_hash: str = ""  # of the rules other than reuse, if any is on
     series: str | None = None
     known_best: int | None = None
     has_own_list: bool = False

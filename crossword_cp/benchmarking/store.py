@@ -24,8 +24,9 @@ from crossword_cp.plumbing.wording import counted
 
 def changes(old: Manifest, new: Manifest) -> list[str]:
     """What keeps the old records from counting for the new manifest. Additions do not."""
-    found = ["the seed"] * (old.seed != new.seed)
-    found += ["the number of repeats"] * (old.repeats > new.repeats)
+    found = [] if old.seed == new.seed else ["the seed"]
+    if old.repeats > new.repeats:
+        found.append("the number of repeats")
     for name, backend in old.backends.items():
         if name not in new.backends:
             found.append(f"the backend {name} is gone")

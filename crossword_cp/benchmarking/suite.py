@@ -24,7 +24,7 @@ from crossword_cp.model.run import Request
 from crossword_cp.plumbing import builtin
 from crossword_cp.plumbing.files import PACKED
 from crossword_cp.plumbing.quantities import parse_size
-from crossword_cp.plumbing.toml_table import Table, read_toml
+from crossword_cp.plumbing.toml_table import TomlTable, read_toml
 from crossword_cp.running.single import check_request
 
 DEFAULT_TIME_LIMIT = 10.0
@@ -130,7 +130,7 @@ def read_suite(
 
 
 def _backends(
-    top: Table, listed: _Top, chosen: Sequence[str | BackendSpec], notes: list[str]
+    top: TomlTable, listed: _Top, chosen: Sequence[str | BackendSpec], notes: list[str]
 ) -> list[BackendSpec]:
     programs, folder = declared_programs(top), Path(top.file).parent
     if chosen:
@@ -155,7 +155,7 @@ def _backends(
     return list(specs.values())
 
 
-def _request(table: Table) -> Request:
+def _request(table: TomlTable) -> Request:
     limits = asdict(table.convert(_Limits))
     for key in limits:
         try:
@@ -167,7 +167,7 @@ def _request(table: Table) -> Request:
     return Request(**limits)
 
 
-def _swept_inputs(table: Table) -> list[Inputs]:
+def _swept_inputs(table: TomlTable) -> list[Inputs]:
     """Files stay as they are spelled."""
     lists = {key: table.data[key] for key in _SWEPT if isinstance(table.data.get(key), list)}
     for key, values in lists.items():
@@ -179,7 +179,7 @@ def _swept_inputs(table: Table) -> list[Inputs]:
     return [table.convert(Inputs, **values) for values in chosen]
 
 
-def _instances(table: Table, usual: Request, finder: "_Finder") -> Iterator[Instance]:
+def _instances(table: TomlTable, usual: Request, finder: "_Finder") -> Iterator[Instance]:
     entry, request, sweep = table.convert(_Entry), _request(table), _swept_inputs(table)
     if not entry.puzzle:
         raise table.error("an instance needs a puzzle")
@@ -228,7 +228,7 @@ class _Finder:
     top: _Top
 
     def expand(
-        self, table: Table, key: str, pattern: str, built_in: Mapping[str, Path]
+        self, table: TomlTable, key: str, pattern: str, built_in: Mapping[str, Path]
     ) -> dict[str, str]:
         """The paths that a name or a glob stands for, by the names that they get in records."""
         found = _matches(self.folders[0], pattern)
@@ -242,7 +242,7 @@ class _Finder:
         if not found:
             advice = f". Get {self.top.data_source}, and give its folder with --data DIR"
             cause = f"{key}: no file matches {pattern!r:.200}"
-            raise table.error(cause + advice * bool(self.top.data_source), key)
+            raise table.error(cause + advice if self.top.data_source else cause, key)
         return dict(sorted(found.items(), key=lambda item: _natural_order(item[0])))
 
 

@@ -41,7 +41,7 @@ def command(as_json: bool, style: str) -> int:
         add(name, plugin.dist.version if plugin.dist else "", f"the plug-in {plugin.value}")
     for name, program in peer_programs().items():
         is_there = program.arguments(program.command)
-        advice = f"; get it from {program.source}" * (not is_there)
+        advice = "" if is_there else f"; get it from {program.source}"
         add(name, "" if is_there else None, f"the program {program.command[0]}{advice}")
     if as_json:
         print(console.to_json({"backends": found}))
@@ -52,7 +52,7 @@ def command(as_json: bool, style: str) -> int:
             item["version"] or ("installed" if item["available"] else "not installed"),
             item["description"],
             " ".join(
-                f"{key}={'|'.join(values[:3]) or 'NAME'}{'|...' * (len(values) > 3)}"
+                f"{key}={'|'.join(values[:3]) or 'NAME'}{'|...' if values[3:] else ''}"
                 for key, values in item["options"].items()
             ),
         ]

@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -32,12 +31,21 @@ MAX_INSTANCES_SHOWN = 60
 )
 @click.option("--repeats", type=click.IntRange(1), metavar="N", help="Runs of each instance.")
 @options.prove
-@options.limits(None, default_threads=None)
-@options.seed(None)
+@options.limits()
 @options.as_json
 @options.table
 def command(
-    suite_name: str, out: Path | None, jobs: int, scheduler: str | None, **flags: Any
+    suite_name: str,
+    names: options.Names,
+    out: Path | None,
+    jobs: int,
+    scheduler: str | None,
+    data: tuple[Path, ...],
+    repeats: int | None,
+    prove: bool,
+    limits: options.Limits,
+    as_json: bool,
+    style: str,
 ) -> int:
     """Run a suite, cross-check the answers and report the timings.
 
@@ -45,13 +53,8 @@ def command(
     The same command again resumes.
     """
 
-    keys = ("repeats", "seed", "time_limit", "memory_limit", "threads", "prove")
-    suite = read_suite(
-        suite_name,
-        flags["names"],
-        {k: flags[k] for k in keys if flags[k] is not None},
-        flags["data"],
-    )
+    overrides = limits | {"prove": prove} | ({"repeats": repeats} if repeats else {})
+    suite = read_suite(suite_name, names, overrides, data)
     for note in suite.notes:
         console.note(note)
     if jobs > (os.cpu_count() or 1):
@@ -74,11 +77,11 @@ def command(
 
     report = Report(stored)
 
-    if flags["as_json"]:
+    if as_json:
         print(console.to_json(report.to_json()))
     else:
-        print(report_text(report, flags["style"], max_instances=MAX_INSTANCES_SHOWN), end="")
-    if flags["as_json"] or flags["style"] in ("csv", "tsv"):
+        print(report_text(report, style, max_instances=MAX_INSTANCES_SHOWN), end="")
+    if as_json or style in ("csv", "tsv"):
         for item in report.disagreements:
             console.note(f"{item.instance}: {item.message}\n    {item.command}")
     console.note(f"\nrecords and the full report: {folder / 'report.html'}")

@@ -22,25 +22,32 @@ from crossword_cp.running import reproduce
 @click.option("--expect", metavar="ANSWER", help="solved, unsolvable, a count or an optimum.")
 @options.prove
 @options.limits(30)
-@options.seed()
 @options.as_json
 @options.table
 @options.programs
 @options.inputs
-def command(source: str, inputs: Inputs, names: tuple[str, ...], **flags: Any) -> int:
+def command(
+    source: str,
+    names: options.Names,
+    count: bool,
+    best: bool,
+    expect: Any,
+    prove: bool,
+    limits: options.Limits,
+    as_json: bool,
+    style: str,
+    programs: options.Names,
+    inputs: Inputs,
+) -> int:
     """Run several backends on one puzzle, and cross-check them.
 
-    By default these are the five built-in solvers. Each runs in a process of its own.
+    By default these are backtrack, forward, native, constraint and cpsat.
     """
-    task = options.chosen_task(
-        {"--count": (flags["count"], "count"), "--best": (flags["best"], "best")}
-    )
-    settings = ("time_limit", "memory_limit", "seed", "threads")
-    request = Request(task, **{name: flags[name] for name in settings})
-    expect: Any = flags["expect"]
+    task = options.chosen_task({"--count": (count, "count"), "--best": (best, "best")})
+    request = Request(task, **limits)
     expect = int(expect) if expect and expect.removeprefix("-").isdecimal() else expect
-    specs = options.resolve_backends(names or DEFAULT_BACKENDS, flags["programs"])
-    comparison, was_interrupted = Comparison(specs, request, expect, flags["prove"]), False
+    specs = options.resolve_backends(names or DEFAULT_BACKENDS, programs)
+    comparison, was_interrupted = Comparison(specs, request, expect, prove), False
     puzzle = options.load_puzzle(source, inputs)
     with Progress("comparing") as progress:
         try:
@@ -49,10 +56,10 @@ def command(source: str, inputs: Inputs, names: tuple[str, ...], **flags: Any) -
             was_interrupted = True
 
     judgement = comparison.judgement
-    if flags["as_json"]:
+    if as_json:
         print(console.to_json(comparison.to_json()))
     else:
-        print(render_table(comparison.table(), flags["style"]))
+        print(render_table(comparison.table(), style))
     for complaint in judgement.complaints:
         console.note(complaint)
     for result in comparison.results:
@@ -66,7 +73,7 @@ def command(source: str, inputs: Inputs, names: tuple[str, ...], **flags: Any) -
             *(part for spec in specs for part in spec.arguments()),
             *reproduce.flag("seed", request.seed),
             *reproduce.flag("expect", expect),
-            *reproduce.flag("prove", flags["prove"]),
+            *reproduce.flag("prove", prove),
         ]
         console.note(f"to reproduce: {reproduce.command_line(arguments)}")
     elif judgement.agree is None:

@@ -36,7 +36,8 @@ def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: b
     lines = []
     for row in range(grid.height):
         cells = [(row, col) for col in range(grid.width)]
-        gaps = [upright if cell in grid.bars_right else " " * grid.barred for cell in cells]
+        no_bar = " " if grid.barred else ""
+        gaps = [upright if cell in grid.bars_right else no_bar for cell in cells]
         lines.append("".join(cell_text(cell) + gap for cell, gap in zip(cells, gaps, strict=True)))
         if grid.barred and row < grid.height - 1:
             lines.append(

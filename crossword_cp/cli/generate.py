@@ -3,7 +3,6 @@
 import random
 import re
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -34,7 +33,7 @@ def _shape(_context: object, _parameter: object, written: str) -> tuple[int, int
 
 _common = options.together(
     click.option("--size", default="15", callback=_shape, metavar="N", help="Or ROWSxCOLUMNS."),
-    options.seed(),
+    options.seed,
     options.output("Write to a file, in the format of its extension."),
 )
 
@@ -87,27 +86,32 @@ def _emit_pattern(rows: list[str], output: Path | None) -> int:
 @click.option("--words", multiple=True, metavar="FILE", help="The dictionary to draw from.")
 @click.option("--min-score", type=int, metavar="N", help="Leave out words that score less.")
 @_common
-def fill_in(size: tuple[int, int], seed: int, output: Path | None, **flags: Any) -> int:
+def fill_in(
+    length: int | None,
+    letters: int | None,
+    decoys: int,
+    words: options.Names,
+    min_score: int | None,
+    size: tuple[int, int],
+    seed: int,
+    output: Path | None,
+) -> int:
     """A grid with its own word list, made from a planted fill."""
     if output and output.suffix.lower() not in (".dat", ".txt", ""):
         raise InputError("only a .dat file holds a grid and its words", str(output))
-    chance, length = random.Random(seed), flags["length"]
+    chance = random.Random(seed)
     if length and length > min(size):
         raise InputError(f"words of {length} letters do not fit this grid both ways")
-    if flags["letters"]:
-        puzzle = fill_ins.made_up(*size, length or 5, flags["letters"], flags["decoys"], chance)
+    if letters:
+        puzzle = fill_ins.made_up(*size, length or 5, letters, decoys, chance)
     else:
-        sources = [builtin.locate_words(name) for name in flags["words"] or ["english"]]
+        sources = [builtin.locate_words(name) for name in words or ["english"]]
         entries = read_lists(sources, None, console.note)
-        lowest = (
-            COMMON_WORDS
-            if flags["min_score"] is None and not flags["words"]
-            else flags["min_score"]
-        )
-        words = to_words(entries, "", Inputs(min_score=lowest), lambda _note: None)[0].listed
-        puzzle = fill_ins.criss_cross(*size, words, length, flags["decoys"], chance)
-        left_out = [word for word in words if not puzzle.words.copies(word)]
-        if flags["words"] and left_out:
+        lowest = COMMON_WORDS if min_score is None and not words else min_score
+        listed = to_words(entries, "", Inputs(min_score=lowest), lambda _note: None)[0].listed
+        puzzle = fill_ins.criss_cross(*size, listed, length, decoys, chance)
+        left_out = [word for word in listed if not puzzle.words.copies(word)]
+        if words and left_out:
             named = ", ".join(left_out[:NAMED_WORDS])
             named += ", ..." if len(left_out) > NAMED_WORDS else ""
             console.note(f"{counted(len(left_out), 'word')} found no place: {named}")

@@ -51,7 +51,7 @@ def command(source: str, inputs: Inputs, as_json: bool, style: str) -> int:
         return exit_codes.OK
     places = [f"row {cell['row']}, column {cell['col']}" for cell in lone[:10]]
     facts["lone_cells"] = (
-        f"{len(lone)} ({'; '.join(places)}{'; ...' * (len(lone) > 10)})" if lone else 0
+        f"{len(lone)} ({'; '.join(places)}{'; ...' if lone[10:] else ''})" if lone else 0
     )
     facts["letter_values"] = " ".join(f"{k}={v}" for k, v in (puzzle.letter_values or {}).items())
     for key, value in facts.items():
@@ -61,9 +61,10 @@ def command(source: str, inputs: Inputs, as_json: bool, style: str) -> int:
     whole = Counter(site.length for site in grid.entries(grid.rows))
     needed = {n: 1 if puzzle.allow_reuse else max(1, whole[n]) for n in sites}
     rows = [
-        [n, sites[n], words[n], "too few words" * (words[n] < needed[n])] for n in puzzle.lengths
+        [n, sites[n], words[n], "too few words" if words[n] < needed[n] else ""]
+        for n in puzzle.lengths
     ]
-    print(render_table(Table(["length", "sites", "words", ""], rows, text_columns=0), style))  # type: ignore[arg-type]
+    print(render_table(Table(["length", "sites", "words", ""], rows, text_columns=0), style))
     if unplaceable := sum(count for length, count in words.items() if length not in sites):
         print(f"\nno site has the length of {counted(unplaceable, 'word')}")
     for note in puzzle.notes:

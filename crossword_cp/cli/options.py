@@ -25,6 +25,8 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 Command = Callable[..., int]
 Decorator = Callable[[Command], Command]
+Limits = dict[str, Any]  # keywords of a `Request`
+Names = tuple[str, ...]
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -65,31 +67,30 @@ def _size(_context: object, _parameter: object, written: str | None) -> int | No
         raise InputError(f"--memory-limit: {error}") from None
 
 
-def seed(default: int | None = 0) -> Decorator:
-    kind = click.IntRange(0, MAX_SEED)
-    return click.option("--seed", type=kind, default=default, metavar="N", help="0 by default.")
+_SEED = click.IntRange(0, MAX_SEED)
+seed = click.option("--seed", type=_SEED, default=0, metavar="N", help="0 by default.")
+_LIMITS: dict[str, dict[str, Any]] = {
+    "memory_limit": {"callback": _size, "metavar": "SIZE", "help": "Such as 2GB."},
+    "threads": {"type": int, "metavar": "N", "help": "1 by default."},
+    "seed": {"type": _SEED, "metavar": "N", "help": "0 by default."},
+}
 
 
-def threads(default: int | None) -> Decorator:
-    return click.option("--threads", type=int, default=default, metavar="N", help="1 by default.")
+def limits(time_limit: float | None = None) -> Decorator:
+    """The limits and the seed. Those that are given reach the command as `limits`, by name."""
+    seconds = {"type": float, "default": time_limit, "show_default": True, "metavar": "SECONDS"}
+    table = {"time_limit": seconds | {"help": "For each run, build and search together."}} | _LIMITS
 
+    def decorate(function: Command) -> Command:
+        @functools.wraps(function)
+        def gather(**flags: Any) -> int:
+            given = {key: value for key in table if (value := flags.pop(key)) is not None}
+            return function(limits=given, **flags)
 
-memory_limit = click.option("--memory-limit", callback=_size, metavar="SIZE", help="Such as 2GB.")
+        made = (click.option(f"--{key.replace('_', '-')}", **how) for key, how in table.items())
+        return together(*made)(gather)
 
-
-def limits(time_limit: float | None, default_threads: int | None = 1) -> Decorator:
-    return together(
-        click.option(
-            "--time-limit",
-            type=float,
-            default=time_limit,
-            show_default=True,
-            metavar="SECONDS",
-            help="For each run, build and search together.",
-        ),
-        memory_limit,
-        threads(default_threads),
-    )
+    return decorate
 
 
 puzzle = click.argument("source", metavar="PUZZLE")

@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from itertools import chain, combinations
 from pathlib import Path
-from typing import Any
 
 import click
 
 from crossword_cp.benchmarking.records import Stored, read_folder
+from crossword_cp.benchmarking.report.statistics import Clock
 from crossword_cp.benchmarking.report.summary import Report
 from crossword_cp.benchmarking.report.text import report_text
 from crossword_cp.cli import console, exit_codes, options
@@ -32,35 +32,47 @@ FOLDER = click.Path(path_type=Path)
     help="Build plus search, which is the default; search alone; or CPU time.",
 )
 @click.option(
-    "--plots", type=options.FOLDER, metavar="DIR", help="Write each figure as PDF and SVG."
+    "--plots",
+    "figures",
+    type=options.FOLDER,
+    metavar="DIR",
+    help="Write each figure as PDF and SVG.",
 )
 @click.option("--pair", nargs=2, multiple=True, metavar="A B", help="Only these scatter plots.")
 @click.option("--baseline", metavar="NAME", help="The backend that time ratios refer to.")
 @options.output("Write a .html, .md, .tex, .csv, .tsv, .json or .txt file.")
 @options.as_json
 @options.table
-def command(folder: Path, against: Path | None, output: Path | None, **flags: Any) -> int:
+def command(
+    folder: Path,
+    against: Path | None,
+    clock: Clock,
+    figures: Path | None,
+    pair: Sequence[tuple[str, str]],
+    baseline: str | None,
+    output: Path | None,
+    as_json: bool,
+    style: str,
+) -> int:
     """Report on a result folder of `bench`."""
-    report = Report(_read(folder), flags["clock"], flags["baseline"])
+    report = Report(_read(folder), clock, baseline)
     if against:
         report.compare_with(_read(against))
         if not (report.comparison and report.comparison.compared):
             raise InputError(f"it has no run in common with {folder}", str(against))
-    for name in set(chain(*flags["pair"])) - set(report.backends):
+    for name in set(chain(*pair)) - set(report.backends):
         raise InputError(f"--pair: {name!r} is none of {', '.join(report.backends)}")
-    if flags["plots"]:
+    if figures:
         from crossword_cp.benchmarking.report.plots import plots, save_plots
 
-        save_plots(
-            plots(report, flags["pair"] or [*combinations(report.backends, 2)]), flags["plots"]
-        )
+        save_plots(plots(report, pair or [*combinations(report.backends, 2)]), figures)
     if output:
-        write_atomically(output, _content(report, output, flags["pair"]))
-    if flags["as_json"]:
+        write_atomically(output, _content(report, output, pair))
+    if as_json:
         print(console.to_json(report.to_json()))
     elif not output:
-        print(report_text(report, flags["style"]), end="")
-    if report.agree is False and (output or flags["style"] in ("csv", "tsv")):
+        print(report_text(report, style), end="")
+    if report.agree is False and (output or style in ("csv", "tsv")):
         for item in report.disagreements:
             console.note(f"{item.instance}: {item.message}\n    {item.command}")
         for line in report.comparison.regressions if report.comparison else ():

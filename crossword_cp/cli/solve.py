@@ -1,9 +1,8 @@
 """`solve`."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -67,41 +66,58 @@ def _own_process(spec: BackendSpec) -> "Worker":
 @click.option("--proof", type=options.FILE, metavar="FILE", help="Write a proof of the answer.")
 @click.option("--checkpoint", type=options.FOLDER, metavar="DIR", help="Save progress, and resume.")
 @click.option("--scheduler", metavar="ADDRESS", help="Search on this Dask scheduler's workers.")
-@options.limits(None)
-@options.seed()
+@options.limits()
 @options.as_json
 @options.table
 @options.programs
 @options.inputs
-def command(source: str, inputs: Inputs, output: Path | None, as_json: bool, **flags: Any) -> int:
+def command(
+    source: str,
+    backend: str,
+    count: bool,
+    every: bool,
+    max_fills: int | None,
+    best: bool,
+    explain: bool,
+    entries: bool,
+    output: Path | None,
+    proof: Path | None,
+    checkpoint: Path | None,
+    scheduler: str | None,
+    limits: options.Limits,
+    as_json: bool,
+    style: str,
+    programs: options.Names,
+    inputs: Inputs,
+) -> int:
     """Fill a grid.
 
     PUZZLE is a file, - for standard input, or the name of a built-in puzzle.
     """
     task = options.chosen_task(
         {
-            "--count": (flags["count"], "count"),
-            "--all": (flags["every"], "all"),
-            "--max-fills": (flags["max_fills"] is not None, "all"),
-            "--best": (flags["best"], "best"),
+            "--count": (count, "count"),
+            "--all": (every, "all"),
+            "--max-fills": (max_fills is not None, "all"),
+            "--best": (best, "best"),
         }
     )
-    settings = ("max_fills", "time_limit", "memory_limit", "seed", "threads")
-    request = Request(task, **{name: flags[name] for name in settings})
-    request = replace(
-        request,
-        proof=flags["proof"] and str(flags["proof"].absolute()),
-        checkpoint=flags["checkpoint"] and str(flags["checkpoint"]),
-        scheduler=flags["scheduler"],
+    request = Request(
+        task,
+        max_fills,
+        proof=str(proof.absolute()) if proof else None,
+        checkpoint=str(checkpoint) if checkpoint else None,
+        scheduler=scheduler,
+        **limits,
     )
     check_request(request)
-    [spec] = options.resolve_backends([flags["backend"]], flags["programs"])
+    [spec] = options.resolve_backends([backend], programs)
     puzzle = options.load_puzzle(source, inputs)
     sinks: list[Sink] = []
     if as_json:
         sinks.append(JsonSink(sys.stdout.write, console.to_json, streams=task == "all"))
-    elif task != "count" and (output is None or flags["entries"]):
-        sinks.append(stdout_sink(puzzle, flags["style"] if flags["entries"] else None))
+    elif task != "count" and (output is None or entries):
+        sinks.append(stdout_sink(puzzle, style if entries else None))
     if output:
         sinks.append(FileSink(output, puzzle, streams=task == "all" and request.max_fills != 1))
 
@@ -109,7 +125,7 @@ def command(source: str, inputs: Inputs, output: Path | None, as_json: bool, **f
     with _Watcher(spec, request, sinks) as watcher:
         try:
             result = run_once(spec, puzzle, request, watcher, _own_process)
-            if flags["explain"]:
+            if explain:
                 add_explanation(result, puzzle, request, watcher)
         except KeyboardInterrupt:
             result, was_interrupted = result or cut_short(watcher.so_far, "timeout", request), True
@@ -126,7 +142,7 @@ def command(source: str, inputs: Inputs, output: Path | None, as_json: bool, **f
     _say_outcome(result, request, puzzle)
     if request.proof and not result.complete:
         why = "a fill is its own proof" if result.fills and task == "first" else "nothing is proved"
-        console.note(f"{flags['proof']} was not written: {why}")
+        console.note(f"{proof} was not written: {why}")
     return exit_codes.INTERRUPTED if was_interrupted else exit_codes.OF_STATUS[result.status]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -25,30 +24,37 @@ from crossword_cp.tracing.trace import Trace, sentence, site_names, trace_page, 
 @click.option("--max-steps", type=click.IntRange(1), default=2_000, show_default=True, metavar="N")
 @options.output("Write a page that plays the searches side by side.")
 @options.limits(30)
-@options.seed()
 @options.as_json
 @options.inputs
-def command(source: str, inputs: Inputs, output: Path | None, **flags: Any) -> int:
+def command(
+    source: str,
+    names: options.Names,
+    every: bool,
+    max_steps: int,
+    output: Path | None,
+    limits: options.Limits,
+    as_json: bool,
+    inputs: Inputs,
+) -> int:
     """Show a search, step by step.
 
     By default these are the two P-99 methods, backtrack and forward.
     """
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise InputError("a trace is written as .html; --json prints its steps", str(output))
-    settings = ("time_limit", "memory_limit", "seed", "threads", "max_steps")
-    request = Request("all" if flags["every"] else "first", **{key: flags[key] for key in settings})
+    request = Request("all" if every else "first", max_steps=max_steps, **limits)
     check_request(request)
-    specs = options.resolve_backends(flags["names"] or ["backtrack", "forward"], ())
+    specs = options.resolve_backends(names or ["backtrack", "forward"], ())
     puzzle = options.load_puzzle(source, inputs)
     problem, traces = Problem.of(puzzle), [Trace(spec.name) for spec in specs]
     for spec, trace in zip(specs, traces, strict=True):
         trace.result = run_once(spec, puzzle, request, trace, Worker)
     if output:
         write_atomically(output, trace_page(printable(source), traces_json(problem, traces)))
-    if flags["as_json"]:
+    if as_json:
         print(console.to_json(traces_json(problem, traces)))
     for trace in traces:
-        if output or flags["as_json"]:
+        if output or as_json:
             console.note(f"{trace.backend}: {trace.ending}")
         else:
             print(console.safe_lines("\n".join(_lines(trace, site_names(problem)))), end="\n\n")

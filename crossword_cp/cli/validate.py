@@ -5,7 +5,6 @@ import os
 import re
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -16,7 +15,6 @@ from crossword_cp.model.errors import InputError
 from crossword_cp.model.run import Request
 from crossword_cp.plumbing.files import make_folder, write_atomically
 from crossword_cp.plumbing.tables import SPREADSHEET, render_table, verbatim
-from crossword_cp.running.single import check_request
 from crossword_cp.validate.campaign import Campaign, Settings
 from crossword_cp.validate.features import FEATURES
 from crossword_cp.validate.saving import save_finding
@@ -38,18 +36,25 @@ FEATURE_LIST = "\b\nFeatures:\n" + "\n".join(f"  {n:22}{f.about}" for n, f in FE
 @click.option("--skip", multiple=True, metavar="FEATURE", help="Leave a feature out. Repeatable.")
 @options.out_folder(f"Where failing puzzles go. {DEFAULT_FOLDER} by default.")
 @click.option("--puzzle", "source", metavar="PUZZLE", help="Test this one puzzle, unshrunk.")
-@click.option(
-    "--time-limit", type=float, metavar="SECONDS", help="For each run; adaptive by default."
-)
-@options.memory_limit
-@options.threads(1)
-@options.seed()
+@options.limits()
 @options.as_json
 @options.table
 @options.programs
 @options.inputs
 def command(
-    out: Path | None, source: str | None, drawn_from: str | None, inputs: Inputs, **flags: Any
+    drawn_from: str | None,
+    names: options.Names,
+    keep_going: bool,
+    against: str,
+    cases: int | None,
+    skip: options.Names,
+    out: Path | None,
+    source: str | None,
+    limits: options.Limits,
+    as_json: bool,
+    style: str,
+    programs: options.Names,
+    inputs: Inputs,
 ) -> int:
     """Test solvers against a reference on seeded puzzles, and shrink what they get wrong.
 
@@ -58,17 +63,13 @@ def command(
     """
     if not (source or drawn_from) and inputs != Inputs():
         raise InputError("the input flags go with a puzzle; without one, the cases are generated")
-    if drawn_from and (source or flags["skip"]):
+    if drawn_from and (source or skip):
         raise InputError("cases drawn from PUZZLE go with neither --puzzle nor --skip")
-    limits = {key: flags[key] for key in ("time_limit", "memory_limit", "threads")}
-    check_request(Request(**limits))
-    skipped = frozenset(name for names in flags["skip"] for name in names.split(","))
-    settings = Settings(
-        flags["cases"], skipped, flags["seed"], **limits, keep_going=flags["keep_going"]
-    )
-    names = flags["names"] or [name for name in DEFAULT_BACKENDS if name != flags["against"]]
-    subjects = options.resolve_backends(chain(*map(_expanded, names)), flags["programs"])
-    [reference] = options.resolve_backends([flags["against"]], flags["programs"])
+    skipped = frozenset(name for listed in skip for name in listed.split(","))
+    settings = Settings(cases, skipped, Request(**limits), keep_going)
+    names = names or tuple(name for name in DEFAULT_BACKENDS if name != against)
+    subjects = options.resolve_backends(chain(*map(_expanded, names)), programs)
+    [reference] = options.resolve_backends([against], programs)
     puzzle = options.load_puzzle(source, inputs) if source else None
     whole = options.load_puzzle(drawn_from, inputs) if drawn_from else None
     if out:
@@ -85,7 +86,7 @@ def command(
         folder = out or DEFAULT_FOLDER
         for finding in outcome.findings if out or not source else ():
             own = re.sub(r"[^\w-]+", "-", finding.culprit.name).strip("-")[-100:]
-            save_finding(finding, folder / (own * settings.keep_going), settings)
+            save_finding(finding, folder / own if keep_going else folder, settings)
         if settings.keep_going:
             make_folder(folder)
             write_atomically(
@@ -94,14 +95,14 @@ def command(
     finally:  # a finding that cannot be saved is still shown
         for tally in outcome.tallies.values():
             console.note(tally.refusal) if tally.refusal else None
-        if flags["as_json"]:
+        if as_json:
             print(console.to_json(outcome_json(outcome)))
-        elif settings.keep_going and flags["style"] in SPREADSHEET:
-            print(render_table(grade_table(outcome), flags["style"]))
+        elif settings.keep_going and style in SPREADSHEET:
+            print(render_table(grade_table(outcome), style))
         else:
             for finding in outcome.findings:
-                print(verbatim(describe_finding(finding), flags["style"]), end="\n\n")
-            print(summary_text(outcome, flags["style"]))
+                print(verbatim(describe_finding(finding), style), end="\n\n")
+            print(summary_text(outcome, style))
     return exit_codes.INTERRUPTED if was_interrupted else exit_codes.OF_AGREEMENT[outcome.agree]
 
 

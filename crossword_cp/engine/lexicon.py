@@ -11,7 +11,7 @@ from crossword_cp.engine.alphabet import RADIX, Alphabet, code_points
 from crossword_cp.engine.jit.kernels import VECTOR, entry, inline, length, popcount
 from crossword_cp.engine.jit.parts import F32, I64, U8, U32, U64, Part, aligned_blocks, offsets
 from crossword_cp.model.problem import Problem
-from crossword_cp.model.words import Table
+from crossword_cp.model.words import WordTable
 
 CHUNK = 8  # 64-bit blocks that a bitset loop takes at a time
 # A word one standard deviation better in score weighs e to this power more when letters are ranked.
@@ -74,7 +74,7 @@ class Lexicon(Part):
         self.preference = _preference(merit, self.spread)
         self.spread /= self.scale
 
-    def _lay_out(self, tables: list[Table]) -> None:
+    def _lay_out(self, tables: list[WordTable]) -> None:
         self.groups = len(tables)
         self.words = np.array(list(map(len, tables)))
         self.lanes = np.array([table.length for table in tables]) * self.digits
@@ -97,7 +97,7 @@ class Lexicon(Part):
         return rows.reshape(-1, self.width[group])[:, : self.lanes[group]]
 
 
-def _merits(problem: Problem, table: Table) -> Any:
+def _merits(problem: Problem, table: WordTable) -> Any:
     if problem.letter_values is None:
         return np.asarray(table.scores)
     return letter_worth(problem, code_points(table.text)).reshape(-1, table.length).sum(axis=1)

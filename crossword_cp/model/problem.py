@@ -11,7 +11,7 @@ from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.resources import Need, Resource, resources_of
 from crossword_cp.model.rules import Rules, WithRules
 from crossword_cp.model.slot import Slot
-from crossword_cp.model.words import Table, Words
+from crossword_cp.model.words import Words, WordTable
 
 
 class Crossing(NamedTuple):
@@ -34,13 +34,13 @@ class Problem(WithRules):
     @staticmethod
     def of(puzzle: Puzzle) -> "Problem":
         grid, values = puzzle.grid, puzzle.letter_values
-        tables: dict[tuple[int, tuple[int, ...]], Table] = {}
+        tables: dict[tuple[int, tuple[int, ...]], WordTable] = {}
         sites = []
         for site in grid.sites:
             kept = tuple(at for at, cell in enumerate(site.cells) if cell not in grid.wild)
             is_whole, key = len(kept) == site.length, (site.length, kept)
             if key not in tables:
-                table = puzzle.words.tables.get(site.length) or Table(site.length, "", [])
+                table = puzzle.words.tables.get(site.length) or WordTable(site.length, "", [])
                 tables[key] = table if is_whole else table.projected(kept)
             entry = site.read(grid.rows)
             given = entry if is_whole and OPEN not in entry else None
@@ -72,9 +72,9 @@ class Problem(WithRules):
         return {name for name, is_there in marks.items() if is_there} | self.rules.features
 
     @cached_property
-    def tables(self) -> dict[Table, list[Slot]]:
+    def tables(self) -> dict[WordTable, list[Slot]]:
         """The sites that share each table."""
-        groups: dict[Table, list[Slot]] = {}
+        groups: dict[WordTable, list[Slot]] = {}
         for site in self.sites:
             groups.setdefault(site.table, []).append(site)
         return groups

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crossword_cp.model.grid import Cell, Direction
-from crossword_cp.model.words import Table
+from crossword_cp.model.words import WordTable
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -14,7 +14,7 @@ class Slot:
     direction: Direction
     start: Cell
     cells: tuple[Cell, ...]
-    table: Table
+    table: WordTable
     is_whole: bool  # it has no wild cell, so its word is used up, scored and compared
     given: str | None  # its word, if the puzzle gives all its letters
 

@@ -12,7 +12,7 @@ SEARCHES_BEFORE_INDEXING = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class WordTable:
     """Distinct words of one length, in list order. All the sites that take them share it."""
 
     length: int
@@ -34,22 +34,30 @@ class Table:
     def column(self, position: int) -> str:
         return self.text[position :: self.length]
 
-    def projected(self, positions: Iterable[int]) -> "Table":
+    def projected(self, positions: Iterable[int]) -> "WordTable":
         """What the words have at these positions, unscored."""
         columns = list(map(self.column, positions))
         parts = dict.fromkeys(map("".join, zip(*columns, strict=True)))
-        return Table(len(columns), "".join(parts), [0] * len(parts))
+        return WordTable(len(columns), "".join(parts), [0] * len(parts))
 
 
-@dataclass(frozen=True)
 class Words:
     """Words in list order, each as often as it may be placed, and their scores."""
 
-    listed: tuple[str, ...]
-    scores: Mapping[str, int]  # its keys are the distinct words, in list order
+    def __init__(self, listed: tuple[str, ...], scores: Mapping[str, int]) -> None:
+        """The keys of `scores` are the distinct words, in list order."""
+        self.listed, self.scores = listed, scores
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Words):
+            return NotImplemented
+        return (self.listed, self.scores) == (other.listed, other.scores)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Words, (self.listed, self.scores)
 
     def __repr__(self) -> str:
-        return f"Words({', '.join(self.listed[:20])}{', ...' * (len(self.listed) > 20)})"
+        return f"Words({', '.join(self.listed[:20])}{', ...' if self.listed[20:] else ''})"
 
     @staticmethod
     def of(words: Iterable[str], scores: Mapping[str, int] | None = None) -> "Words":
@@ -74,7 +82,7 @@ class Words:
         return Words((*self.listed, *new), {**self.scores, **dict.fromkeys(new, DEFAULT_SCORE)})
 
     @cached_property
-    def tables(self) -> Mapping[int, Table]:
+    def tables(self) -> Mapping[int, WordTable]:
         """By length."""
         groups: dict[int, list[str]] = {}
         for word in self.listed:
@@ -84,33 +92,26 @@ class Words:
             words = list(dict.fromkeys(listed)) if self.repeats else listed
             scores = list(map(self.scores.__getitem__, words))
             repeated = listed if len(listed) > len(words) else ()
-            tables[length] = Table(length, "".join(words), scores, repeated)
+            tables[length] = WordTable(length, "".join(words), scores, repeated)
         return tables
 
 
 class PackedWords(Words):
     """Distinct words, kept as tables. A string is made for each only if somebody asks for that."""
 
-    def __init__(self, tables: Mapping[int, Table], lengths: Sequence[int]) -> None:
+    def __init__(self, tables: Mapping[int, WordTable], lengths: Sequence[int]) -> None:
         """`lengths` are those of the words in list order."""
-        vars(self).update(tables=tables, lengths=lengths, repeats={}, searches=itertools.count())
+        self.tables, self.lengths, self.repeats = tables, lengths, {}
+        self.searches = itertools.count()
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("listed", "scores"):
-            raise AttributeError(name)
+    @cached_property
+    def scores(self) -> Mapping[str, int]:  # type: ignore[override]
         rows = {size: zip(t.words, t.scores, strict=True) for size, t in self.tables.items()}
-        scores = dict(map(next, map(rows.__getitem__, self.lengths)))
-        vars(self).update(listed=tuple(scores), scores=scores)
-        return vars(self)[name]
+        return dict(map(next, map(rows.__getitem__, self.lengths)))
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Words) and (self.listed, self.scores) == (
-            other.listed,
-            other.scores,
-        )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Words, (self.listed, self.scores)
+    @cached_property
+    def listed(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(self.scores)
 
     def score_of(self, word: str) -> int | None:
         if next(self.searches) > SEARCHES_BEFORE_INDEXING:
@@ -124,6 +125,6 @@ class PackedWords(Words):
     def plus(self, new: Sequence[str]) -> Words:
         tables = dict(self.tables)
         for word in new:
-            old = tables.get(len(word)) or Table(len(word), "", [])
-            tables[len(word)] = Table(len(word), old.text + word, [*old.scores, DEFAULT_SCORE])
+            old = tables.get(len(word)) or WordTable(len(word), "", [])
+            tables[len(word)] = WordTable(len(word), old.text + word, [*old.scores, DEFAULT_SCORE])
         return PackedWords(tables, [*self.lengths, *map(len, new)])

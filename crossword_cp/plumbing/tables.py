@@ -137,4 +137,4 @@ def verbatim(text: str, style: str) -> str:
         return "<pre>" + html.escape("\n".join(lines)) + "</pre>"
     if style in LATEX:
         return "\\\\\n".join(f"\\texttt{{{escape(line, style)}}}" for line in lines)
-    return "\n".join("    " * (style in MARKDOWN) + line for line in lines)
+    return "\n".join(f"    {line}" if style in MARKDOWN else line for line in lines)

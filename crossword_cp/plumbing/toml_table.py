@@ -15,12 +15,10 @@ from crossword_cp.plumbing.files import naming, read_bytes
 from crossword_cp.plumbing.text import decode
 
 T = TypeVar("T")
-_KINDS = {"str": "text in quotes", "int": "a whole number", "float": "a number"}
-_KINDS |= {"bool": "true or false", "array": "a list"}
 
 
 @dataclass
-class Table:
+class TomlTable:
     data: dict[str, Any]
     file: str
     lines: list[str]
@@ -36,27 +34,22 @@ class Table:
 
     def convert(self, kind: type[T], **others: Any) -> T:
         """The keys that the struct or dataclass has. One text alone is a list of one."""
-        hints, data = get_type_hints(kind), self.data | others
+        hints, data = get_type_hints(kind, include_extras=True), self.data | others
         for key in data.keys() & hints.keys():
             if get_origin(hints[key]) is tuple and isinstance(data[key], str):
                 data[key] = [data[key]]
             if "\\u0000" in msgspec.json.encode(data[key]).decode():
                 raise self.error(f"{key} has a NUL character in it", key)
+            try:
+                msgspec.convert(data[key], hints[key])
+            except msgspec.ValidationError as error:
+                raise self.error(f"{key} cannot be {data[key]!r:.60}: {error}", key) from None
         try:
             return msgspec.convert(data, kind)
         except msgspec.ValidationError as error:
-            cause, _, place = str(error).partition(" - at `$.")
-            key = re.split(r"\W", place)[0]
-            if wanted := re.match(r"Expected `(\w+)[^`]*`, got", cause):
-                cause = f"{key} must be {_KINDS.get(wanted[1], wanted[1])}, not {data[key]!r:.60}"
-            elif cause.startswith("Invalid enum"):
-                choices = ", ".join(hints[key].__args__)
-                cause = f"{key} must be one of {choices}, not {data[key]!r:.60}"
-            else:
-                cause = f"{key}: {cause}"
-            raise self.error(cause, key) from None
+            raise self.error(str(error)) from None
 
-    def tables(self, key: str) -> list["Table"]:
+    def tables(self, key: str) -> list["TomlTable"]:
         """Those headed `[[key]]`."""
         values = self.data.get(key) or []
         if not isinstance(values, list) or not all(isinstance(item, dict) for item in values):
@@ -64,17 +57,17 @@ class Table:
         found, start = [], 0
         for value in values:
             start = self._find(rf"\s*\[\[\s*{key}\s*\]\]", start)
-            found.append(Table(value, self.file, self.lines, start))
+            found.append(TomlTable(value, self.file, self.lines, start))
         return found
 
-    def named_tables(self, key: str) -> dict[str, "Table"]:
+    def named_tables(self, key: str) -> dict[str, "TomlTable"]:
         """Those headed `[key.NAME]`."""
         values = self.data.get(key) or {}
         if not isinstance(values, dict) or not all(isinstance(v, dict) for v in values.values()):
             raise self.error(f"each {key} is a table headed [{key}.NAME]", key)
         heading = rf"""\s*\[\s*{key}\.["']?%s["']?\s*\]"""
         return {
-            name: Table(value, self.file, self.lines, self._find(heading % re.escape(name), 0))
+            name: TomlTable(value, self.file, self.lines, self._find(heading % re.escape(name), 0))
             for name, value in values.items()
         }
 
@@ -86,16 +79,16 @@ class Table:
                 raise self.error(f"unknown key {key!r}; {offer}", key)
 
 
-def read_toml(path: Path) -> Table:
+def read_toml(path: Path) -> TomlTable:
     with naming(str(path)):
         return _parse(read_bytes(str(path)), str(path))
 
 
-def _parse(data: bytes, name: str) -> Table:
+def _parse(data: bytes, name: str) -> TomlTable:
     # Not normalised, since a path has to match the file's name byte for byte.
     text = decode(data, None, lambda _note: None, normalise=False)
     try:
-        return Table(tomllib.loads(text), name, text.split("\n"))
+        return TomlTable(tomllib.loads(text), name, text.split("\n"))
     except RecursionError:
         raise InputError("the TOML is nested too deeply") from None
     except ValueError as error:

@@ -35,11 +35,12 @@ PIECE_SECONDS = 5.0
 class Settings:
     cases: int | None = None
     skipped: frozenset[str] = frozenset()
-    seed: int = 0
-    time_limit: float | None = None
-    memory_limit: int | None = None
-    threads: int = 1
+    request: Request = field(default_factory=Request)  # the seed and the limits
     keep_going: bool = False
+
+    @property
+    def seed(self) -> int:
+        return self.request.seed
 
 
 @dataclass
@@ -84,12 +85,9 @@ class Campaign:
         require_features(settings.skipped)
         if settings.cases is not None and not (type(settings.cases) is int and settings.cases > 0):
             raise InputError("the number of cases must be a whole number, and at least 1")
-        check_request(Request(seed=settings.seed))
-        limits = Request(
-            "first", None, settings.time_limit, settings.memory_limit, 0, settings.threads
-        )
-        self.subjects = [Witness(spec, limits) for spec in subjects]
-        self.reference = Witness(reference, limits)
+        check_request(settings.request)
+        self.subjects = [Witness(spec, settings.request) for spec in subjects]
+        self.reference = Witness(reference, settings.request)
         self.settings, self.listener, self.on_progress = (
             settings,
             listener or Listener(),

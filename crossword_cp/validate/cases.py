@@ -151,7 +151,9 @@ class _Maker:
         chance.shuffle(free)
         if self.wants("letter-sets", 0.07):
             sets = {
-                cell: "".join(sorted({*chance.sample(letters, 2), *planted[cell] * (at < 3)}))
+                cell: "".join(
+                    sorted({*chance.sample(letters, 2), *(planted[cell] if at < 3 else "")})
+                )
                 for at, cell in enumerate(free[:-2][: chance.randint(1, 4)])
             }
             grid = replace(grid, letter_sets=sets)

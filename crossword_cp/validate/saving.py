@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.inputs import Inputs, as_flag
 from crossword_cp.formats.puzzles.p99 import write_p99
 from crossword_cp.formats.puzzles.writers import render
 from crossword_cp.model.grid import OPEN, Grid
@@ -27,7 +27,7 @@ def _as_flag(rule: Any, stem: Path, name: str) -> Any:
         lines = [entry if isinstance(entry, str) else " ".join(entry) for entry in rule]
     path = stem.with_suffix(f".{name.rpartition('_')[2]}")
     write_atomically(path, "".join(f"{line}\n" for line in lines))
-    return str(path)
+    return as_flag(name, (str(path),))
 
 
 def save_finding(finding: Finding, folder: Path, settings: Settings) -> None:
@@ -61,8 +61,7 @@ def save_finding(finding: Finding, folder: Path, settings: Settings) -> None:
             *finding.subject.arguments(),
             *finding.reference.arguments("--against"),
             *cases,
-            *reproduce.flag("threads", settings.threads > 1 and settings.threads),
-            *reproduce.flag("memory_limit", settings.memory_limit),
+            *reproduce.request_arguments(replace(settings.request, time_limit=None)),
         ]
     )
     write_atomically(stem.with_suffix(".sh"), f"{finding.command}\n")

@@ -50,7 +50,7 @@ class BooleanModel:
         is_fixed = len(problem.words.scores) > FILL_IN_WORDS_PER_SITE * len(problem.sites)
         self.parameters = f"{LEAN} {'search_branching: FIXED_SEARCH' if is_fixed else PLACING}"
         if run.threads > 1 and attempt.task in ("first", "best"):
-            kinds = ["fixed"] * is_fixed + ["no_lp", "quick_restart_no_lp"]
+            kinds = ["fixed", "no_lp", "quick_restart_no_lp"][0 if is_fixed else 1 :]
             self.parameters += (
                 f" {LEAN_WORKERS} use_lns: {str(is_scored).lower()} subsolvers: {kinds}"
             )

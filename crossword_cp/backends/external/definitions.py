@@ -14,7 +14,7 @@ from crossword_cp.backends.rivals.installed import spelled_flags
 from crossword_cp.model.run import ProgramError
 from crossword_cp.plumbing.builtin import benchmarks_folder
 from crossword_cp.plumbing.digest import digest
-from crossword_cp.plumbing.toml_table import Table, read_toml
+from crossword_cp.plumbing.toml_table import TomlTable, read_toml
 
 PEERS = benchmarks_folder() / "peers" / "programs.toml"
 MAX_HASHED_BYTES = 1 << 28
@@ -118,11 +118,11 @@ def peer_programs() -> dict[str, Definition]:
     return declared_programs(read_toml(PEERS))
 
 
-def declared_programs(document: Table) -> dict[str, Definition]:
+def declared_programs(document: TomlTable) -> dict[str, Definition]:
     return {name: _read(name, table) for name, table in document.named_tables("program").items()}
 
 
-def _read(name: str, table: Table) -> Definition:
+def _read(name: str, table: TomlTable) -> Definition:
     if name in (*DEFAULT_BACKENDS, "auto") or "," in name:
         raise table.error(f"a program cannot be named {name!r}")
     for key in ("command", "count_command"):

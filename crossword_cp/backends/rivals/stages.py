@@ -16,7 +16,7 @@ from crossword_cp.backends.spelled import Spelled
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Run
 from crossword_cp.model.slot import Slot
-from crossword_cp.model.words import Table
+from crossword_cp.model.words import WordTable
 
 WORDS_PER_SITE = (250, 800, 2_500)
 WORTH_STAGING = 3  # times fewer candidates than the whole has
@@ -36,7 +36,7 @@ def stages(problem: Problem, run: Run) -> Iterator[Attempt]:
         for site in problem.sites:
             liked = map(site.candidates.__getitem__, ranked[site][:size].tolist())
             words = dict.fromkeys([*liked, *(word for at, word in needed if at is site)])
-            table = Table(site.table.length, "".join(words), [0] * len(words))
+            table = WordTable(site.table.length, "".join(words), [0] * len(words))
             sites.append(replace(site, table=table))
         yield Attempt(problem.restricted(sites), "first", STAGE_CONFLICTS, STAGE_SECONDS)
 

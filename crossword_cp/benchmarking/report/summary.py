@@ -52,7 +52,8 @@ class Report:
         verdicts = [record.verdict for record in records]
         kinds = ("confirmed", "unconfirmed", "wrong", "disputed")
         counts = [f"{verdicts.count(kind):,} {kind}" for kind in kinds if kind in verdicts]
-        counts += [f"{verdicts.count('none'):,} without an answer"] * ("none" in verdicts)
+        if "none" in verdicts:
+            counts.append(f"{verdicts.count('none'):,} without an answer")
         runs = f"{len(records):,} of {counted(planned, 'run')}"
         runs = runs if len(records) < planned else counted(planned, "run")
         return f"{self.manifest.suite}: {runs}; {', '.join(counts) or 'none is recorded'}"

@@ -76,7 +76,7 @@ class _Values:
         *statements, rest = decode(bare, None, lambda _note: None).split(";")
         self.by_name: dict[str, _Value] = {}
         line = 1
-        for statement in [*statements, *[rest] * bool(rest.strip())]:
+        for statement in [*statements, rest] if rest.strip() else statements:
             start = line + statement.count("\n", 0, len(statement) - len(statement.lstrip()))
             name, _, text = "".join(statement.split()).partition("=")
             if not _NAME.fullmatch(name):

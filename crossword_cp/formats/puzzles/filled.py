@@ -24,7 +24,7 @@ def read_filled(source: str, grid: Grid, inputs: Inputs, puzzle_format: str = ""
         if text.lstrip().startswith("{") and '"fills"' in text:
             fills = fills_in(text)
         else:
-            blocks = OPEN + "X" * (puzzle_format == "hackerrank")
+            blocks = f"{OPEN}X" if puzzle_format == "hackerrank" else OPEN
             has_words = source.lower().endswith(".dat") and p99.split(text)[0]
             fills = [] if has_words else _typed_fills(_MINIZINC_RULE.sub("", text), grid, blocks)
             fills = fills or [_fill_in_document(data, source, inputs)]

@@ -84,7 +84,8 @@ class _Reader:
             written = {}
         if any(text.isdecimal() for text in written.values()):
             zeros = {cell: "0" for cell in written if self.solution.get(cell) == "0" != self.block}
-            self.notes += ['"0" is read as a digit, since other answers are digits'] * bool(zeros)
+            if zeros:
+                self.notes.append('"0" is read as a digit, since other answers are digits')
             written |= zeros
         rows = tuple(
             "".join(self._mark(cell, written.get(cell, "")) for cell in row) for row in cells
@@ -117,7 +118,8 @@ class _Reader:
         found = [key for key, value in self.data.items() if key not in _UNDERSTOOD and value]
         styles = {key for cell in self.layout for key in self._style(cell)} - {"barred", "shapebg"}
         details = {key for _, clue in each_clue(self.data) if type(clue) is dict for key in clue}
-        found += ["the cells' styles"] * bool(styles)
+        if styles:
+            found.append("the cells' styles")
         return (*found, *(f"the clues' {key}" for key in sorted(details - {"number", "clue"})))
 
     def _written(self, cell: Cell) -> str:
@@ -215,8 +217,8 @@ def write_ipuz(puzzle: Puzzle, rows: tuple[str, ...]) -> str:
     def layout(cell: Cell) -> Any:
         if grid[cell] == BLOCK:
             return None if cell in shown.voids else BLOCK
-        bars = "R" * (cell in grid.bars_right) + "B" * (cell in grid.bars_below)
-        style = {"barred": bars, "shapebg": "circle" * (cell in shown.circles)}
+        bars = ("R" if cell in grid.bars_right else "") + ("B" if cell in grid.bars_below else "")
+        style = {"barred": bars, "shapebg": "circle" if cell in shown.circles else ""}
         style = {key: value for key, value in style.items() if value}
         return {"cell": numbers.get(cell, 0), "style": style} if style else numbers.get(cell, 0)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from crossword_cp.formats.words.dictionary import LeftOut
-from crossword_cp.model.words import PackedWords, Table, Words
+from crossword_cp.model.words import PackedWords, Words, WordTable
 from crossword_cp.plumbing.cache import MAX_BYTES, Cache
 from crossword_cp.plumbing.digest import digest
 from crossword_cp.plumbing.files import STANDARD_INPUT
@@ -23,7 +23,7 @@ def cached(files: list[str], flags: object, read: Callable[[], Dictionary]) -> D
         return read()
     if (stored := Cache().read(key)) is not None:
         packed, lengths, left_out, notes = marshal.loads(stored)
-        tables = {n: Table(n, text, array("i", scores)) for n, (text, scores) in packed.items()}
+        tables = {n: WordTable(n, text, array("i", scores)) for n, (text, scores) in packed.items()}
         return PackedWords(tables, array("i", lengths)), LeftOut(*left_out), notes
     words, left_out, notes = read()
     if not words.repeats and key == _key(files, flags):  # no file has changed meanwhile

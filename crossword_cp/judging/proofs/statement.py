@@ -62,7 +62,7 @@ def _table(
     kept, entry = [at for at, c in enumerate(run) if c not in grid.wild], _entry(puzzle, run)
     scores, is_whole = puzzle.words.scores, len(kept) == len(run)
     if entry:
-        words = [entry] * (entry in scores)
+        words = [entry] if entry in scores else []
     if not is_whole:
         words = list({"".join(word[at] for at in kept): None for word in words})
     if values is None:
@@ -72,7 +72,7 @@ def _table(
             w: sum(values.get(k, 0) * n for k, n in zip(w, halves, strict=True)) for w in words
         }
     words = sorted(words, key=worth.__getitem__, reverse=True)
-    uses = [[word] * (is_whole and not puzzle.allow_reuse) for word in words]
+    uses = [[word] if is_whole and not puzzle.allow_reuse else [] for word in words]
     for word, items in (
         zip(words, uses, strict=True) if is_whole and (limit or checker.families) else ()
     ):
