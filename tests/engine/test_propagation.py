@@ -9,7 +9,7 @@ import pytest
 
 from crossword_cp import Problem, Puzzle, load, solve
 from crossword_cp.engine.domains.store import BITSET
-from crossword_cp.engine.jit import machine_code
+from crossword_cp.engine.jit import kernels
 from crossword_cp.engine.jit.kernels import _Fields
 from crossword_cp.engine.network import MIN_LIST_LIMIT
 from crossword_cp.engine.outcomes import DONE, OUT_OF_ROOM, PAUSED
@@ -197,6 +197,6 @@ def test_the_kernels_also_run_uncompiled(monkeypatch):
     puzzle = load("open-3x3", min_score=90, max_shared_substring=1, letter_values="scrabble")
     compiled = [solve(puzzle, "native", task=task) for task in ("first", "all")]
     monkeypatch.setenv("CROSSWORD_CP_INTERPRET", "1")
-    monkeypatch.setattr(machine_code, "call", None)
+    monkeypatch.setattr(kernels, "COMPILED", {})
     plain = [solve(puzzle, "native", task=task) for task in ("first", "all")]
     assert [(r.status, r.fills) for r in plain] == [("solved", r.fills) for r in compiled]

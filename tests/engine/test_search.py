@@ -8,6 +8,7 @@ from crossword_cp import Puzzle, load, solve
 from crossword_cp.backends.base import built
 from crossword_cp.backends.native import Native
 from crossword_cp.engine.jit import machine_code
+from crossword_cp.engine.jit.kernels import COMPILED, ENTRIES
 from crossword_cp.engine.outcomes import EXHAUSTED, FOUND, PAUSED
 from crossword_cp.engine.search.restarts import FILLING_GAPS
 from crossword_cp.engine.search.searcher import SLICE, Searcher
@@ -114,18 +115,14 @@ def test_large_alphabets(letters):
 
 
 def test_compiling_is_announced_and_a_damaged_cache_is_not_loaded(monkeypatch, tmp_path):
-    key = machine_code._key("Lexicon")
+    key = machine_code._key(ENTRIES["Lexicon"])
     code = Cache().read(key)
     monkeypatch.setenv("CROSSWORD_CP_CACHE", str(tmp_path))
     Cache().write(key, code)
     [stored] = tmp_path.iterdir()
     stored.write_bytes(stored.read_bytes()[:-1] + b"!")
-    # Neither what Python prints as it starts nor Numba's settings reach the object code.
-    write("site/sitecustomize.py", "print('hello')")
-    write(".numba_config.yaml", "disable_jit: 1")
-    monkeypatch.syspath_prepend(tmp_path / "site")
-    for name in ("_engines", "_functions"):
-        monkeypatch.setattr(machine_code, name, {})
+    for each in ENTRIES["Lexicon"]:
+        monkeypatch.delitem(COMPILED, each)
     said = []
     machine_code.prepare(said.append, ["Lexicon"])
     assert "compiling" in said[0]

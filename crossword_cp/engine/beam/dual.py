@@ -6,7 +6,6 @@ total changes. Evening out their best values for each letter lowers the sum of a
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING
 
 from crossword_cp.engine.alphabet import RADIX
@@ -53,7 +52,7 @@ def even_out(b: Beam) -> None:
         best_by_letter(b, twin, RADIX)
         for letter in range(RADIX):
             is_held = min(said[letter], said[RADIX + letter]) > NONE
-            said[letter] = math.floor((said[RADIX + letter] - said[letter]) / 2) if is_held else 0.0
+            said[letter] = int(said[RADIX + letter] - said[letter]) >> 1 if is_held else 0.0
 
         shift(b, lane, 1)
         shift(b, twin, -1)

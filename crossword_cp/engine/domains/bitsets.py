@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from crossword_cp.engine.alphabet import RADIX
 from crossword_cp.engine.domains.store import LIST, claim, first_block, writable_bitset
 from crossword_cp.engine.jit.kernels import (
-    common,
     inline,
     is_empty,
     kernel,
@@ -16,8 +15,6 @@ from crossword_cp.engine.jit.kernels import (
     nothing,
     popcount,
     store,
-    union,
-    without,
 )
 from crossword_cp.engine.lexicon import CHUNK, column
 
@@ -51,18 +48,12 @@ def combine(s: State, site: int, first: int, end: int, keep: int) -> None:
     while block < blocks:
         front, back = nothing(), nothing()
         for term in range(first, end):
-            front = union(front, load(columns, s.tables.terms[term] + block))
-            back = union(back, load(columns, s.tables.terms[term] + block + HALF))
-        old_front, old_back = load(domain, source + block), load(domain, source + block + HALF)
-        store(
-            domain, start + block, common(old_front, front) if keep else without(old_front, front)
-        )
-        store(
-            domain,
-            start + block + HALF,
-            common(old_back, back) if keep else without(old_back, back),
-        )
-        block += CHUNK
+            front |= load(columns, s.tables.terms[term] + block)
+            back |= load(columns, s.tables.terms[term] + block + HALF)
+        store(domain, start + block, load(domain, source + block) & (front if keep else ~front))
+        block += HALF
+        store(domain, start + block, load(domain, source + block) & (back if keep else ~back))
+        block += HALF
     s.work += 10 + blocks * (end - first + 1) // 8
 
 
@@ -103,11 +94,11 @@ def bitset_supports(s: State, site: int) -> None:
                 column(s.lexicon, group, position, letter),
                 s.tables.residue[lane * RADIX + letter],
             )
-            if not is_empty(common(load(domain, start + block), load(columns, words + block))):
+            if not is_empty(load(domain, start + block) & load(columns, words + block)):
                 continue
             block = 0
             while block < blocks and is_empty(
-                common(load(domain, start + block), load(columns, words + block))
+                load(domain, start + block) & load(columns, words + block)
             ):
                 block += HALF
             s.work += 10 + block // 8

@@ -13,8 +13,6 @@ from crossword_cp.engine.jit.kernels import (
     nothing,
     one_hot,
     store,
-    union,
-    without,
 )
 
 if TYPE_CHECKING:
@@ -36,7 +34,7 @@ def filter_list(s: State, site: int) -> int:
         for at in range(source, source + size):
             word = lists[at]
             lists[end] = word
-            end += is_empty(without(one_hot(letters, rows + word * VECTOR), allowed))
+            end += is_empty(one_hot(letters, rows + word * VECTOR) & ~allowed)
         return end - start
     for part in range(0, width, 2 * VECTOR):
         second = min(part + VECTOR, width - VECTOR)
@@ -46,8 +44,8 @@ def filter_list(s: State, site: int) -> int:
             word = lists[at]
             lists[end] = word
             row = rows + word * width
-            stray = without(one_hot(letters, row + part), front)
-            end += is_empty(union(stray, without(one_hot(letters, row + second), back)))
+            stray = one_hot(letters, row + part) & ~front
+            end += is_empty(stray | one_hot(letters, row + second) & ~back)
         source, size = start, end - start
     return int(size)
 
@@ -77,7 +75,7 @@ def list_supports(s: State, site: int, size: int) -> None:
     while part < width:
         supported = nothing()
         for at in range(start, start + size):
-            supported = union(supported, one_hot(letters, rows + part + lists[at] * width))
+            supported |= one_hot(letters, rows + part + lists[at] * width)
         store(s.domains.seen, s.network.lane[site] + part, supported)
         part += VECTOR
     s.work += size

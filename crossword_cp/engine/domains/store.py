@@ -107,7 +107,7 @@ def spelling(s: State, site: int, word: int) -> int:
 
 
 @inline
-def copy_words(s: State, site: int, target: Any, at: int) -> None:
+def copy_words(s: State, site: int, target: I32, at: int) -> None:
     """The site's live words, whatever form they are in."""
     if s.domains.form[site] != BITSET:
         for index in range(s.domains.size[site]):

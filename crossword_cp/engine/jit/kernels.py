@@ -1,4 +1,4 @@
-"""What kernels are written with. Each function here has a twin that emits LLVM instructions.
+"""What kernels are written with. Each function here has a twin in `instructions`.
 
 Under CROSSWORD_CP_INTERPRET=1 nothing is compiled, and a debugger can step through any kernel.
 """
@@ -10,14 +10,15 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from crossword_cp.engine.jit.parts import U32, Part, address
+from crossword_cp.engine.jit.parts import U32, Part
 
 F = TypeVar("F", bound=Callable[..., Any])
 VECTOR = 8  # 32-bit masks in one SIMD register
 _WORD = 2**64 - 1
 
 KERNELS: dict[Callable[..., Any], bool] = {}  # whether each is inlined
-ENTRIES: dict[str, dict[str, Callable[..., Any]]] = {}  # by the part that they take, and by name
+ENTRIES: dict[str, list[Callable[..., Any]]] = {}  # by the part that they take
+COMPILED: dict[Callable[..., Any], Any] = {}
 
 
 def is_set(variable: str) -> bool:
@@ -35,17 +36,20 @@ def inline(function: F) -> F:
 
 
 def entry(function: F) -> F:
-    """A kernel that Python may call. It takes one part, and returns a whole number or nothing."""
-    name, unit = function.__name__, next(iter(function.__annotations__.values()))
-    ENTRIES.setdefault(unit, {})[name] = kernel(function)
+    """A kernel that Python may call, with a part and whole numbers. The GIL is released."""
+    unit = next(iter(function.__annotations__.values()))
+    ENTRIES.setdefault(unit, []).append(kernel(function))
 
     @wraps(function)
-    def call(part: Any) -> Any:
-        if isinstance(part, _Fields) or is_set("CROSSWORD_CP_INTERPRET"):
-            return function(part if isinstance(part, _Fields) else _Fields(part))
-        from crossword_cp.engine.jit import machine_code
+    def call(part: Any, *numbers: int) -> Any:
+        if compiled := COMPILED.get(function):
+            return compiled(part.address, *numbers)
+        if is_set("CROSSWORD_CP_INTERPRET"):
+            return function(part if isinstance(part, _Fields) else _Fields(part), *numbers)
+        from crossword_cp.engine.jit.machine_code import prepare
 
-        return machine_code.call(unit, name, address(part.table))
+        prepare(lambda _message: None, [unit])
+        return call(part, *numbers)
 
     return cast(F, call)
 
@@ -104,18 +108,6 @@ def highest(bits: int) -> int:
 
 def nothing() -> U32:
     return np.zeros(VECTOR, np.uint32)
-
-
-def union(left: U32, right: U32) -> U32:
-    return left | right
-
-
-def common(left: U32, right: U32) -> U32:
-    return left & right
-
-
-def without(left: U32, right: U32) -> U32:
-    return left & ~right
 
 
 def is_empty(vector: U32) -> int:

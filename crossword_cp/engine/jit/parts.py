@@ -2,7 +2,7 @@
 
 A `Part` declares arrays, numbers and other parts as annotations. Behind it is a table with a slot
 for each number, and two for each array: its address and its length. A kernel is handed a pointer to
-that table, which spares Numba's reference counting and long lists of arguments.
+that table, which spares it long lists of arguments.
 """
 
 import ctypes
@@ -29,6 +29,7 @@ class Part:
     slots: ClassVar[dict[str, tuple[int, Any]]]  # by field: where it is, and its kind
     table_size: ClassVar[int]
     table: I64
+    address: int  # of the table
 
     def __init_subclass__(cls) -> None:
         KINDS[cls.__name__], cls.slots, cls.table_size = cls, {}, 0
@@ -39,7 +40,8 @@ class Part:
 
     def __new__(cls, *_arguments: Any, **_keywords: Any) -> Self:
         part = super().__new__(cls)
-        vars(part)["table"] = apart(cls.table_size, np.int64)
+        table = apart(cls.table_size, np.int64)
+        vars(part).update(table=table, address=address(table))
         return part
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -54,7 +56,7 @@ class Part:
             # Its table is copied into ours, so that reaching a field costs a kernel nothing.
             inner = vars(self)[name] = object.__new__(kind)
             vars(inner).update(vars(value), table=self.table[slot : slot + kind.table_size])
-            inner.table[:] = value.table
+            inner.table[:], inner.address = value.table, self.address + 8 * slot
         else:
             # Kept as an attribute too, so that the memory lives as long as the part.
             array = vars(self)[name] = np.ascontiguousarray(value, kind)

@@ -92,6 +92,7 @@ def clear_queue(s: State) -> None:
 @kernel
 def restrict(s: State, lane: int, letters: int) -> None:
     """Leave a cell only these letters."""
-    for side in (lane, s.network.twin[lane]):
+    for is_twin in range(2):
+        side = s.network.twin[lane] if is_twin else lane
         if side >= 0 and s.domains.allowed[side] & ~letters:
             narrow(s, side, s.domains.allowed[side] & letters)

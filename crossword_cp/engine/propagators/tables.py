@@ -24,7 +24,6 @@ from crossword_cp.engine.jit.kernels import (
     lowest,
     one_hot,
     store,
-    without,
 )
 from crossword_cp.engine.jit.parts import I32, I64, Part
 from crossword_cp.engine.network import Network
@@ -60,7 +59,7 @@ def place(s: State, site: int) -> None:
     start = one_hot(s.lexicon.letters, spelling(s, site, first_word(s, site)))
     for member in range(s.network.members_at[group], s.network.members_at[group + 1]):
         other = s.network.members[member]
-        wants = is_empty(without(start, load(s.domains.allowed, s.network.lane[other])))
+        wants = is_empty(start & ~load(s.domains.allowed, s.network.lane[other]))
         if wants & (s.domains.form[other] == LIST) & (s.domains.size[other] <= SHORT_LIST):
             enqueue(s, other)
     s.work += 2 * (s.network.members_at[group + 1] - s.network.members_at[group])
