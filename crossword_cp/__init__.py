@@ -3,6 +3,8 @@
 The names here are the whole public interface; docs/python.md describes them.
 """
 
+from typing import TYPE_CHECKING
+
 from crossword_cp.api import (
     assert_valid_solver,
     bench,
@@ -20,8 +22,22 @@ from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result
 from crossword_cp.version import __version__
 
+if TYPE_CHECKING:
+    from crossword_cp.stepping.engine import Engine
+else:
+
+    def __getattr__(name: str) -> object:
+        """`Engine` needs NumPy and LLVM, which nothing else here has to wait for."""
+        if name != "Engine":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from crossword_cp.stepping.engine import Engine
+
+        return Engine
+
+
 __all__ = [
     "Backend",
+    "Engine",
     "InputError",
     "Problem",
     "Puzzle",

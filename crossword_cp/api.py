@@ -81,6 +81,7 @@ def solve(
     checkpoint: File | None = None,
     scheduler: str | None = None,
     differ: int | None = None,
+    node_limit: int | None = None,
 ) -> Result:
     """Find the `first` fill, `all` fills, their `count` or the `best` one. Each is checked."""
 
@@ -99,6 +100,7 @@ def solve(
         proof=None if proof is None else str(Path(proof).absolute()),
         checkpoint=None if checkpoint is None else os.fspath(checkpoint),
         scheduler=scheduler,
+        node_limit=node_limit,
     )
     fills: list[list[str]] = []
 
@@ -206,8 +208,9 @@ def _specs(solvers: Solver | Iterable[Solver]) -> list["BackendSpec"]:
 
 def _spec(solver: Solver) -> "BackendSpec":
     from crossword_cp.backends.names import resolve_solver
+    from crossword_cp.backends.spec import BackendSpec
 
-    return resolve_solver(solver)
+    return solver if isinstance(solver, BackendSpec) else resolve_solver(solver)
 
 
 @cache

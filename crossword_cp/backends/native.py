@@ -11,10 +11,11 @@ from crossword_cp.plumbing.text import Note
 class Native(Backend):
     """The compiled engine."""
 
-    supports = EVERY_RULE | {"best", "proofs"}
+    supports = EVERY_RULE | {"best", "proofs", "events"}
     options = {
         "branching": ("tally", "fewest-words"),
-        **dict.fromkeys(["restarts", "supply", "symmetry", "regions", "beam"], ("on", "off")),
+        **dict.fromkeys(["restarts", "refutation", "supply", "symmetry", "regions"], ("on", "off")),
+        **dict.fromkeys(["chains", "beam", "patches", "clusters", "dual", "tails"], ("on", "off")),
     }
     built_on = ("native",)
     in_process = True

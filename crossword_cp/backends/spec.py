@@ -1,5 +1,6 @@
 """A backend as its user named it, in a form that another process can load."""
 
+import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
@@ -54,6 +55,8 @@ class BackendSpec(ABC):
             cause = f"`supports` has {unknown!r}; choose from {', '.join(sorted(FEATURES))}"
             raise InputError(cause, self.file or self.name)
         kind.prepare(self.settled_options(kind), note)
+        if self.is_python and (engine := sys.modules.get("crossword_cp.engine.solver")):
+            engine.prepare(note)  # it has imported `Engine`
         return kind
 
 

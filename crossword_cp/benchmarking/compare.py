@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crossword_cp.backends.spec import BackendSpec
-from crossword_cp.benchmarking.proved_run import run_and_prove
 from crossword_cp.judging.verdicts import (
     Expectation,
     Judgement,
@@ -21,6 +20,7 @@ from crossword_cp.model.run import Request
 from crossword_cp.plumbing.tables import Table, Value, render_table, three_digits
 from crossword_cp.running.execute import Listener
 from crossword_cp.running.isolation.worker import Worker, WorkerPool
+from crossword_cp.running.proved_run import run_and_prove
 from crossword_cp.running.single import check_request
 
 

@@ -11,12 +11,12 @@ import psutil
 
 from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.benchmarking.plan import Block
-from crossword_cp.benchmarking.proved_run import run_and_prove
 from crossword_cp.benchmarking.records import Host, Record
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.plumbing.versions import package_version
 from crossword_cp.running.execute import Listener
 from crossword_cp.running.isolation.worker import Worker, WorkerPool
+from crossword_cp.running.proved_run import run_and_prove
 
 Measured = tuple[Record, Host]
 

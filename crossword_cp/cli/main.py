@@ -15,6 +15,7 @@ from crossword_cp.version import __version__
 
 COMMANDS = {
     "solve": "solve",
+    "candidates": "candidates",
     "compare": "compare",
     "bench": "bench",
     "report": "report",

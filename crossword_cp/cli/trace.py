@@ -67,5 +67,5 @@ def _lines(trace: Trace, names: list[str]) -> Iterator[str]:
     for number, step in enumerate(trace.steps, 1):
         depth -= step["event"] == "undo"
         yield f"{number:4}  {'  ' * min(depth, 20)}{printable(sentence(step, names))}"
-        depth += step["event"] == "place"
+        depth += step["event"] in ("place", "restrict")
     yield f"{trace.ending}; --max-steps allows more" if trace.is_cut else trace.ending

@@ -36,6 +36,7 @@ FEATURE_LIST = "\b\nFeatures:\n" + "\n".join(f"  {n:22}{f.about}" for n, f in FE
 @click.option("--skip", multiple=True, metavar="FEATURE", help="Leave a feature out. Repeatable.")
 @options.out_folder(f"Where failing puzzles go. {DEFAULT_FOLDER} by default.")
 @click.option("--puzzle", "source", metavar="PUZZLE", help="Test this one puzzle, unshrunk.")
+@options.prove
 @options.limits()
 @options.as_json
 @options.table
@@ -50,6 +51,7 @@ def command(
     skip: options.Names,
     out: Path | None,
     source: str | None,
+    prove: bool,
     limits: options.Limits,
     as_json: bool,
     style: str,
@@ -66,7 +68,7 @@ def command(
     if drawn_from and (source or skip):
         raise InputError("cases drawn from PUZZLE go with neither --puzzle nor --skip")
     skipped = frozenset(name for listed in skip for name in listed.split(","))
-    settings = Settings(cases, skipped, Request(**limits), keep_going)
+    settings = Settings(cases, skipped, Request(**limits), keep_going, prove)
     names = names or tuple(name for name in DEFAULT_BACKENDS if name != against)
     subjects = options.resolve_backends(chain(*map(_expanded, names)), programs)
     [reference] = options.resolve_backends([against], programs)

@@ -47,6 +47,7 @@ class Lexicon(Part):
         """`tick` is called between steps, so that a deadline can end a long build."""
         tables = sorted(problem.tables, key=lambda table: table.length)
         self.group_of = {table: group for group, table in enumerate(tables)}
+        self._strings: dict[WordTable, list[str]] = {}
         is_ascii = all(table.text.isascii() for table in tables)
         self.letter_bytes, encoding = (1, "ascii") if is_ascii else (4, "utf-32-le")
         texts = [np.frombuffer(t.text.encode(encoding, "surrogatepass"), np.uint8) for t in tables]
@@ -90,6 +91,13 @@ class Lexicon(Part):
 
     def words_of(self, group: int) -> slice:
         return slice(self.first[group], self.first[group + 1])
+
+    def strings(self, table: WordTable) -> list[str]:
+        """The table's words, by their numbers here."""
+        if table not in self._strings:
+            order = self.listed_at[self.words_of(self.group_of[table])].tolist()
+            self._strings[table] = list(map(table.words.__getitem__, order))
+        return self._strings[table]
 
     def spellings(self, group: int) -> U8:
         """[word][lane]"""

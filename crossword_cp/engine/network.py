@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +14,17 @@ from crossword_cp.engine.jit.parts import I32, I64, U8, U32, Part, offsets
 from crossword_cp.engine.lexicon import Lexicon
 from crossword_cp.model.grid import Cell, Fill
 from crossword_cp.model.problem import Problem
-from crossword_cp.model.resources import Copies
+from crossword_cp.model.resources import Copies, Required
 from crossword_cp.model.run import Run
 
-MIN_LIST_LIMIT = 128
+if TYPE_CHECKING:
+    from crossword_cp.engine.domains.store import Domains
+    from crossword_cp.engine.search.tracer import Tracer
+
+MIN_LIST_LIMIT = 128  # even the shortest bitset takes as long to revise as such a list
 LIST_WORDS_PER_BLOCK = 6  # a list this long is as quick to revise as the bitset
-SCARCE_WORDS_PER_SITE = 3
-MOST_RIVALS = 1_000
+SCARCE_WORDS_PER_SITE = 3  # with more, matching sites to words seldom rules one out
+MOST_RIVALS = 1_000  # longer lists for the sake of `supply` would cost more than it gains
 
 
 class Network(Part):
@@ -36,8 +41,12 @@ class Network(Part):
     sites: int
     cells: int
 
-    def __init__(self, problem: Problem, lexicon: Lexicon, run: Run) -> None:
-        self.options, self.proves = run.options, run.proof is not None
+    def __init__(
+        self, problem: Problem, lexicon: Lexicon, run: Run, live: Sequence[U32] = ()
+    ) -> None:
+        """`live` has the numbers of the words that each site starts with, if not all."""
+        self.run, self.proves, self.live = run, run.proof is not None, live
+        self.tracer: Tracer | None = None
         self.problem, self.lexicon, self.sites = problem, lexicon, len(problem.sites)
         self.group = np.array([lexicon.group_of[site.table] for site in problem.sites])
         self.lane = offsets(lexicon.width[self.group]).astype(np.int32)
@@ -58,6 +67,7 @@ class Network(Part):
         self.uses, self.starved = np.full(lexicon.first[-1], self.sites, np.int32), False
         self.allocate(lexicon.groups, "uses_up")
         self.resources = [each for each in problem.resources if not isinstance(each, Copies)]
+        self.limits = [each for each in self.resources if not isinstance(each, Required)]
         all_placed = set()  # the tables with no word to spare
         for copies in (each for each in problem.resources if isinstance(each, Copies)):
             table = copies.sites[0].table
@@ -83,8 +93,12 @@ class Network(Part):
         at = self.lexicon.listed_at.item(self.lexicon.first.item(self.group.item(site)) + word)
         return table.text[at * table.length : (at + 1) * table.length]
 
+    def live_words(self, domains: Domains, site: int) -> list[str]:
+        words = self.lexicon.strings(self.problem.sites[site].table)
+        return list(map(words.__getitem__, domains.words(site, len(words)).tolist()))
+
     def is_on(self, switch: str) -> bool:
-        return self.options.get(switch) != "off"
+        return self.run.options.get(switch) != "off"
 
     @cached_property
     def mirror(self) -> I64 | None:
@@ -94,7 +108,7 @@ class Network(Part):
         is_symmetric = all(
             sites.get(tuple((c, r) for r, c in cells)) == kind for cells, kind in sites.items()
         ) and all(problem.cells[c, r] == letters for (r, c), letters in problem.cells.items())
-        is_symmetric &= not problem.extra
+        is_symmetric &= not (problem.extra or self.live)
         if not (is_symmetric and self.lexicon.digits == 1 and self.is_on("symmetry")):
             return None
         return np.array([number[col, row] for row, col in self.places], np.int64)
@@ -124,8 +138,10 @@ class Network(Part):
         self.positions = np.array(self.places, np.int64).reshape(-1, 2)
 
     def first_domain(self, number: int) -> NDArray[np.bool_] | None:
-        """The site's words that pass its letter sets, if masks of digits cannot see to that."""
+        """The words that the site starts with, if the cells' masks cannot see to that."""
         site, lexicon = self.problem.sites[number], self.lexicon
+        if self.live:
+            return np.bincount(self.live[number], minlength=len(site.table)).astype(np.bool_)
         sets = {at: self.problem.cells[cell] or "" for at, cell in enumerate(site.cells)}
         if not (sets := {at: letters for at, letters in sets.items() if len(letters) > 1}):
             return None

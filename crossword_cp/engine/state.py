@@ -19,7 +19,6 @@ from crossword_cp.engine.propagators.weights import Weights
 from crossword_cp.engine.search.branching import Branching
 from crossword_cp.engine.search.log import Log
 from crossword_cp.engine.search.regions import Regions
-from crossword_cp.engine.search.restarts import Restarts
 from crossword_cp.engine.search.symmetry import Symmetry
 from crossword_cp.engine.search.tree import Fills, Tree
 
@@ -39,7 +38,6 @@ class State(Part):
     values: Values
     weights: Weights
     branching: Branching
-    restarts: Restarts
     tree: Tree
     regions: Regions
     symmetry: Symmetry
@@ -62,7 +60,6 @@ class State(Part):
         self.values = Values()
         self.weights = Weights(network)
         self.branching = Branching(network, seed)
-        self.restarts = Restarts(network, exhaustive=exhaustive)
         self.regions = Regions(network)
         self.symmetry = Symmetry(network)
         self.log = Log(network)

@@ -1,9 +1,10 @@
 """The steps of a proof, as a backend gives them. docs/proofs.md describes the format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 from crossword_cp.model.grid import Cell
 from crossword_cp.model.rules import Rules
+from crossword_cp.model.slot import Slot
 
 HEADER = "crossword-cp proof 1"
 PROVABLE_RULES = {"reuse", "shared-substrings", "families"}
@@ -29,6 +30,19 @@ class Proof:
     def split(self, cell: Cell, letters: str) -> None:
         """Two subtrees follow: the cell has one of these letters, and it has none of them."""
         self.write(self.split_line(cell, letters))
+
+    def branch(self, site: Slot, words: Sequence[str], position: int = 0) -> Iterator[str]:
+        """Each of the site's live words, where its subtree belongs. The splits form a trie."""
+        if position == len(site.cells):
+            yield words[0]
+            return
+        by_letter: dict[str, list[str]] = {}
+        for word in words:
+            by_letter.setdefault(word[position], []).append(word)
+        for letter, alike in by_letter.items():
+            self.split(site.cells[position], letter)
+            yield from self.branch(site, alike, position + 1)
+        self.dead_end()
 
     def dead_end(self) -> None:
         self.write(b"dead\n")

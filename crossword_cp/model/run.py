@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from crossword_cp.model.grid import Cell
 from crossword_cp.model.proof import Proof
 from crossword_cp.model.slot import Slot
 
@@ -37,6 +38,7 @@ class Request:
     max_steps: int | None = None  # the search is traced, for this many steps at most
     checkpoint: str | None = None  # the folder in which a count or a list saves its progress
     scheduler: str | None = None  # the address of a Dask scheduler, to share that search out
+    node_limit: int | None = None
 
     @property
     def is_long(self) -> bool:
@@ -49,7 +51,9 @@ Candidates = Mapping[Slot, Collection[str]]
 class Observer(Protocol):
     """Hears each step of a search."""
 
-    def step(self, event: str, site: Slot | None = None, word: str = "", why: str = "") -> None: ...
+    def step(
+        self, event: str, at: Slot | Cell | None = None, word: str = "", why: str = ""
+    ) -> None: ...
 
     def revised(self, candidates: Candidates) -> None: ...
 
@@ -89,8 +93,11 @@ class Run:
         limit = self.request.time_limit
         return math.inf if limit is None else limit - self.elapsed()
 
+    def nodes_left(self) -> int:
+        return (self.request.node_limit or 2**60) - self.nodes
+
     def tick(self) -> None:
-        if self.time_left() < 0:
+        if self.time_left() < 0 or self.nodes_left() < 0:
             raise OutOfTimeError
 
     @contextmanager
@@ -121,7 +128,7 @@ class Run:
         if self.observer:
             self.observer.revised(candidates)
 
-    def choose(self, site: Slot, why: str = "") -> None:
+    def choose(self, site: Slot | Cell, why: str = "") -> None:
         if self.observer:
             self.observer.step("choose", site, why=why)
 
@@ -131,20 +138,27 @@ class Run:
         if self.observer:
             self.observer.step("place", site, word)
 
+    def restrict(self, cell: Cell, letters: str) -> None:
+        """A decision that leaves the cell only these letters."""
+        self.nodes += 1
+        self.tick()
+        if self.observer:
+            self.observer.step("restrict", cell, letters)
+
     def dead_end(self, site: Slot | None = None) -> None:
         """`site` is left with no candidate."""
         self.failures += 1
         if self.observer:
             self.observer.step("dead-end", site)
 
-    def undo(self, site: Slot) -> None:
+    def undo(self, site: Slot | Cell) -> None:
         if self.observer:
             self.observer.step("undo", site)
 
-    def trying(self, site: Slot, words: Iterable[str], why: str = "") -> Iterator[str]:
-        """Each word in turn, with `choose`, `place` and `undo` reported around it."""
+    def trying(self, site: Slot | Cell, words: Iterable[str], why: str = "") -> Iterator[str]:
+        """Each word, or each letter of a cell, with the events of that decision around it."""
         self.choose(site, why)
         for word in words:
-            self.place(site, word)
+            self.place(site, word) if isinstance(site, Slot) else self.restrict(site, word)
             yield word
             self.undo(site)

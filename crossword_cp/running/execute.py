@@ -88,6 +88,8 @@ class _Execution(Run):
             self.handling += self.elapsed() - elapsed if self.built else 0
         if elapsed > (self.request.time_limit or math.inf):
             raise OutOfTimeError
+        if self.request.node_limit and self.nodes_left() < 0:
+            raise OutOfTimeError("gave up at the node limit")
 
     def _report(self) -> None:
         self.next_report = self.elapsed() + REPORT_EVERY

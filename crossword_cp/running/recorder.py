@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-from crossword_cp.model.grid import Fill
+from crossword_cp.model.grid import Cell, Fill
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Candidates, OutOfTimeError
 from crossword_cp.model.slot import Slot
@@ -24,7 +24,11 @@ class Recorder:
         self.revisions: list[dict[str, Any]] = []
 
     def revised(self, candidates: Candidates) -> None:
-        target = self.held["revised"] if self.held.get("event") == "place" else self.revisions
+        target = (
+            self.held["revised"]
+            if self.held.get("event") in ("place", "restrict")
+            else self.revisions
+        )
         target += [
             {
                 "site": self.number[site],
@@ -35,15 +39,27 @@ class Recorder:
         ]
 
     def step(
-        self, event: str, site: Slot | None = None, word: str = "", why: str = "", rows: Fill = ()
+        self,
+        event: str,
+        at: Slot | Cell | None = None,
+        word: str = "",
+        why: str = "",
+        rows: Fill = (),
     ) -> None:
         self.flush()
         if not self.left:
             self.send({"event": "cut"})
             raise OutOfTimeError
-        details = {"word": str(word), "why": str(why), "rows": list(rows)}
+        details = {
+            "letters" if event == "restrict" else "word": str(word),
+            "why": str(why),
+            "rows": list(rows),
+        }
         self.held = {"event": event, **{key: value for key, value in details.items() if value}}
-        self.held |= {} if site is None else {"site": self.number[site]}
+        if isinstance(at, Slot):
+            self.held["site"] = self.number[at]
+        elif at is not None:
+            self.held["cell"] = [int(at[0]) + 1, int(at[1]) + 1]
         self.held["revised"], self.revisions, self.left = self.revisions, [], self.left - 1
 
     def flush(self) -> None:

@@ -28,7 +28,11 @@ class Trace(Listener):
         """Counted from the steps, since a cut search has begun one more than it shows."""
         events = Counter(step["event"] for step in self.steps)
         revisions = sum(len(step["revised"]) for step in self.steps)
-        shown = {"nodes": events["place"], "failures": events["dead-end"], "revisions": revisions}
+        shown = {
+            "nodes": events["place"] + events["restrict"],
+            "failures": events["dead-end"],
+            "revisions": revisions,
+        }
         return {**self.result.stats, **(shown if self.steps else {})}
 
     @property
@@ -40,8 +44,9 @@ class Trace(Listener):
             result.status
         )
         outcome = f"cut at {counted(len(self.steps), 'step')}" if self.is_cut else outcome
+        nodes, is_by_letter = stats.get("nodes") or 0, any("cell" in step for step in self.steps)
         effort = [
-            counted(stats.get("nodes") or 0, "word") + " placed",
+            counted(nodes, "decision") if is_by_letter else counted(nodes, "word") + " placed",
             counted(stats.get("failures") or 0, "dead end"),
             counted(stats.get("revisions", 0), "revision"),
         ]
@@ -55,7 +60,9 @@ def site_names(problem: Problem) -> list[str]:
 
 def sentence(step: dict[str, Any], names: list[str]) -> str:
     site = names[step["site"]] if "site" in step else ""
+    site = "row {}, column {}".format(*step["cell"]) if "cell" in step else site
     text = {
+        "restrict": f"keep only {step.get('letters', 'nothing')} at {site}",
         "choose": f"choose {site}, since {step['why']}" if "why" in step else f"choose {site}",
         "place": f"place {step.get('word')} on {site}",
         "dead-end": f"dead end: {site} has no candidate" if site else "dead end",

@@ -37,6 +37,7 @@ class Settings:
     skipped: frozenset[str] = frozenset()
     request: Request = field(default_factory=Request)  # the seed and the limits
     keep_going: bool = False
+    prove: bool = False
 
     @property
     def seed(self) -> int:
@@ -47,6 +48,7 @@ class Settings:
 class Tally:
     standings: Counter[str] = field(default_factory=Counter)
     relations: int = 0
+    proofs: int = 0  # that checked
     features: Counter[str] = field(default_factory=Counter)  # of the cases that it passed
     failed_features: Counter[str] = field(default_factory=Counter)
     refusal: str | None = None  # why it could not be loaded
@@ -86,7 +88,9 @@ class Campaign:
         if settings.cases is not None and not (type(settings.cases) is int and settings.cases > 0):
             raise InputError("the number of cases must be a whole number, and at least 1")
         check_request(settings.request)
-        self.subjects = [Witness(spec, settings.request) for spec in subjects]
+        self.subjects = [
+            Witness(spec, settings.request, proves=settings.prove) for spec in subjects
+        ]
         self.reference = Witness(reference, settings.request)
         self.settings, self.listener, self.on_progress = (
             settings,
@@ -131,6 +135,9 @@ class Campaign:
                 raise
             tally.refusal = str(error)
             self.subjects.remove(subject)
+        if subject.proves and not tally.refusal and "proofs" not in subject.worker.supports:
+            self.listener.on_note(f"{subject.spec.name} writes no proofs")
+            subject.proves = False
 
     def _try(self, trial: Trial, number: int | None) -> None:
         features = features_of(trial.puzzle)
@@ -141,6 +148,7 @@ class Campaign:
         for subject in list(self.subjects):
             tally = self.outcome.tallies[subject.spec.name]
             standing = trial.examine(subject)
+            tally.proofs = subject.proofs
             for relation in relations:
                 if standing == "passed" and avoids(trial.variant(relation), self.settings.skipped):
                     related = trial.relate(subject, relation)

@@ -61,6 +61,7 @@ def save_finding(finding: Finding, folder: Path, settings: Settings) -> None:
             *finding.subject.arguments(),
             *finding.reference.arguments("--against"),
             *cases,
+            *reproduce.flag("prove", settings.prove),
             *reproduce.request_arguments(replace(settings.request, time_limit=None)),
         ]
     )

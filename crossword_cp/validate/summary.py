@@ -99,6 +99,9 @@ def summary_text(outcome: Outcome, style: str) -> str:
         parts[1] = render_table(grade_table(outcome), style)
     elif outcome.cases > 1 and len(outcome.findings) < len(tallies):
         parts.append(render_table(Table(["passed cases with", *tallies], covered), style))
+    if outcome.settings.prove:
+        proofs = ", ".join(f"{tally.proofs:,} of {name}" for name, tally in tallies.items())
+        parts.append(paragraph(f"Proofs that checked: {proofs}.", style))
     if any(tally.standings["unchecked"] for tally in tallies.values()):
         parts.append(
             "Unchecked cases were too large for one side to finish; they neither pass nor fail."
@@ -124,6 +127,7 @@ def outcome_json(outcome: Outcome) -> dict[str, Any]:
             name: {
                 **{standing: tally.standings[standing] for standing in STANDINGS},
                 "relations": tally.relations,
+                "proofs": tally.proofs,
                 "refusal": tally.refusal,
                 "failed_features": dict(tally.failed_features),
                 "features": {feature: tally.features[feature] for feature in FEATURES},

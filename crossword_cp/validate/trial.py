@@ -74,7 +74,7 @@ class Trial:
         if outcome == "unsupported":
             return self.compare(subject, "first")
         tasks: list[Task] = []
-        if not subject.worker.one_search:
+        if subject.proves or not subject.worker.one_search:
             tasks += ["first", "count"] if self.expected().result.complete else ["first"]
         is_scored = any(FEATURES[name].is_in(self.puzzle) for name in ("scores", "letter-values"))
         if is_scored and "best" in subject.worker.supports:

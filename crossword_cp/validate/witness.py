@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.judging.verdicts import Testimony
@@ -12,6 +13,7 @@ from crossword_cp.model.run import Request, Task
 from crossword_cp.plumbing.wording import counted
 from crossword_cp.running.execute import Listener
 from crossword_cp.running.isolation.worker import Worker
+from crossword_cp.running.proved_run import run_and_prove
 from crossword_cp.validate.features import alphabet
 
 FEW_FILLS = 130
@@ -84,11 +86,11 @@ class Answer(Listener):
 
 
 class Witness:
-    def __init__(self, spec: BackendSpec, request: Request) -> None:
+    def __init__(self, spec: BackendSpec, request: Request, *, proves: bool = False) -> None:
         """`request` has the limits. With no time limit, one is chosen when it starts."""
         self.spec, self.worker = spec, Worker(spec)
         self.request = replace(request, memory_limit=request.memory_limit or DEFAULT_MEMORY)
-        self.seconds = request.time_limit
+        self.seconds, self.proves, self.proofs = request.time_limit, proves, 0
         self.has_hung = False  # then no more long waits are spent on showing that
 
     def ask(self, puzzle: Puzzle, task: Task, seed: int, *, afresh: bool = False) -> Answer:
@@ -110,7 +112,13 @@ class Witness:
         cap = None if task != "all" else FEW_FILLS if seed % 8 else MANY_FILLS
         request = replace(self.request, task=task, max_fills=cap, time_limit=seconds, seed=seed)
         answer = Answer(task, seconds)
-        answer.result = self.worker.run(puzzle, request, answer, fresh=afresh)
+        run = (
+            partial(run_and_prove, self.worker)
+            if self.proves and task != "all"
+            else self.worker.run
+        )
+        answer.result = run(puzzle, request, answer, fresh=afresh)
+        self.proofs += bool(answer.result.proved)
         if task != "all":
             answer.fills = list(map(tuple, answer.result.fills))
         return answer

@@ -11,9 +11,10 @@ from crossword_cp.backends.base import built
 from crossword_cp.backends.native import Native
 from crossword_cp.engine.beam.search import Beam
 from crossword_cp.engine.propagators.values import site_values
+from crossword_cp.engine.search.searcher import Searcher
 from crossword_cp.engine.solver import network_of
-from crossword_cp.engine.tasks.bounding import Bounder
-from crossword_cp.engine.tasks.incumbent import Incumbent, optimiser
+from crossword_cp.engine.tasks.bounding import Clustering
+from crossword_cp.engine.tasks.portfolio import Incumbent
 from crossword_cp.judging.check import Checker
 from crossword_cp.model.rules import Rules
 from crossword_cp.model.run import Request, Run
@@ -23,7 +24,7 @@ from tests.support import brute_force, solved_cases
 def root_of(puzzle):
     network = network_of(Problem.of(puzzle), Run(Request()))
     values = None if network.lexicon.has_scores else site_values(network)
-    return optimiser(network, 0, lambda: None, values)
+    return Searcher(network).optimise(values)
 
 
 @pytest.mark.parametrize(
@@ -54,11 +55,12 @@ def test_a_wide_beam_finds_a_fill_and_with_reuse_the_best(feature):
 @pytest.mark.parametrize("name", ["open-4x4", "british-05", "american-05"])
 def test_the_bound_comes_down_to_the_optimum_and_never_passes_it(name, values):
     puzzle = load(name, min_score=80, letter_values=values)
-    bounder = Bounder(root_of(puzzle), Run(Request()))
-    first, optimum = bounder.ceiling, solve(puzzle, "native,beam=off", task="best").score
-    for _ in islice(bounder.improve(Incumbent()), 3_000):
-        assert bounder.ceiling >= optimum
-    assert bounder.ceiling == optimum <= first
+    root = root_of(puzzle)
+    best, optimum = Incumbent(), solve(puzzle, "native,beam=off,clusters=off", task="best").score
+    values = root.state.values if root.state.values.is_on else None
+    for _ in islice(Clustering(root.network, values).steps(best), 3_000):
+        assert best.ceiling >= optimum
+    assert best.ceiling == optimum <= root.ceiling
 
 
 def test_the_beam_reaches_what_the_champions_did(data):

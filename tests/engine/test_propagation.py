@@ -8,12 +8,10 @@ import numpy as np
 import pytest
 
 from crossword_cp import Problem, Puzzle, load, solve
-from crossword_cp.engine.domains.store import BITSET
 from crossword_cp.engine.jit import kernels
 from crossword_cp.engine.jit.kernels import _Fields
 from crossword_cp.engine.network import MIN_LIST_LIMIT
-from crossword_cp.engine.outcomes import DONE, OUT_OF_ROOM, PAUSED
-from crossword_cp.engine.propagators import fixpoint
+from crossword_cp.engine.outcomes import DONE, FAILED, PAUSED
 from crossword_cp.engine.propagators.values import site_values
 from crossword_cp.engine.search import tree
 from crossword_cp.engine.search.searcher import Searcher
@@ -26,23 +24,13 @@ from tests.support import brute_force, solved_cases
 
 def searcher_for(puzzle, exhaustive=True):
     searcher = Searcher(network_of(Problem.of(puzzle), Run(Request())), 0, exhaustive=exhaustive)
-    searcher.state.restarts.is_on = False
+    searcher.state.tree.stuck_at = 2**62
     return searcher
 
 
 def live_words(searcher):
-    s, lexicon, found = searcher.state, searcher.network.lexicon, {}
-    for number, site in enumerate(searcher.network.problem.sites):
-        group, stack = s.network.group[number], s.domains.lists[s.domains.start[number] :]
-        words = stack[: s.domains.size[number]]
-        if s.domains.form[number] == BITSET:
-            bits = np.unpackbits(
-                stack.view(np.uint8), count=lexicon.words[group], bitorder="little"
-            )
-            words = np.flatnonzero(bits)
-        points = lexicon.alphabet.decode(lexicon.spellings(group)[words])
-        found[site] = {"".join(map(chr, word)) for word in points}
-    return found
+    network, domains = searcher.network, searcher.state.domains
+    return {s: set(network.live_words(domains, at)) for at, s in enumerate(network.problem.sites)}
 
 
 def arc_consistent(problem):
@@ -76,8 +64,8 @@ def visit_every_node(searcher, check, monkeypatch, most=60):
     def propagate_and_check(_fields):
         if len(visits) == most:
             return PAUSED
-        while (outcome := fixpoint.propagate(s)) == OUT_OF_ROOM:
-            s.resources.look_up_new_words()
+        outcome = DONE if searcher.settle() else FAILED
+        s.budget = 2**62
         visits.append(outcome)
         path = {}
         for lane, mask in decided:
@@ -95,7 +83,7 @@ def visit_every_node(searcher, check, monkeypatch, most=60):
     with monkeypatch.context() as patch:
         patch.setattr(tree, "propagate", propagate_and_check)
         patch.setattr(tree, "next_branch", branch_and_note)
-        tree.search(_Fields(s))
+        tree.search.__wrapped__(_Fields(s), 2**60, 2**60)
     return Counter(visits)
 
 
@@ -157,7 +145,7 @@ def test_supply_keeps_exactly_the_words_of_some_complete_matching():
         }
         puzzle = replace(puzzle, grid=replace(puzzle.grid, letter_sets=sets))
         fills, searcher = brute_force(puzzle), searcher_for(puzzle)
-        assert searcher.settle_root(lambda: None) == bool(fills)
+        assert searcher.settle() == bool(fills)
         for site, live in live_words(searcher).items() if fills else ():
             assert live == {site.read(fill) for fill in fills}
             narrowed += len(live) < len(searcher.network.problem.fitting(site))
@@ -172,10 +160,7 @@ def test_the_bound_is_every_sites_best_word_and_loses_no_good_fill(feature, monk
         s, network = searcher.state, searcher.network
         if not fills or network.lexicon.digits > 1:
             continue
-        if network.lexicon.has_scores:
-            s.bound.is_on, s.bound.scale = True, network.lexicon.scale
-        else:
-            s.values = site_values(network)
+        searcher.optimise(None if network.lexicon.has_scores else site_values(network))
         target = sorted(fills.values())[len(fills) // 2]
         s.bound.target = target - network.problem.base_score
 

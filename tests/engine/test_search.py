@@ -13,7 +13,6 @@ from crossword_cp.engine.outcomes import EXHAUSTED, FOUND, PAUSED
 from crossword_cp.engine.search.restarts import FILLING_GAPS
 from crossword_cp.engine.search.searcher import SLICE, Searcher
 from crossword_cp.engine.solver import network_of
-from crossword_cp.engine.tasks.first_fill import refuter
 from crossword_cp.engine.tasks.proving import write_proof
 from crossword_cp.generate.fill_ins import made_up
 from crossword_cp.judging.check import Checker
@@ -70,7 +69,7 @@ def test_restarts_in_the_middle_of_supply_reasoning():
         network = network_of(Problem.of(made_up(15, 15, 3, 9, 0, Random(seed))), Run(Request()))
         searcher = Searcher(network, seed, exhaustive=False)
         assert searcher.run(40 * SLICE) in (FOUND, PAUSED)
-        restarts += searcher.state.restarts.gap > 2 * FILLING_GAPS[0]
+        restarts += searcher.restarts.gap > 2 * FILLING_GAPS[0]
     assert restarts >= 3
 
 
@@ -85,9 +84,15 @@ def test_a_refutation_that_restarts_loses_no_fill_and_leaves_a_whole_proof(seed)
         fewer, steps = replace(puzzle, words=words), [f"{HEADER}\ncount 0\n".encode()]
         run = Run(Request())
         run.proof = Proof(steps.append)
-        searcher = refuter(Searcher(network_of(Problem.of(fewer), run), 0, exhaustive=False))
-        restarts = searcher.state.restarts
-        restarts.gap, restarts.due, restarts.growth, restarts.headway = 4, 4, 1.05, 0
+        searcher = Searcher(network := network_of(Problem.of(fewer), run))
+        searcher.learn_from(Searcher(network, exhaustive=False), 1)
+        restarts = searcher.restarts
+        restarts.gap, searcher.state.tree.stuck_at, restarts.growth, restarts.headway = (
+            4,
+            4,
+            1.15,
+            0,
+        )
         outcome = searcher.run(10**10)
         assert outcome == (FOUND if without is banned else EXHAUSTED)
         if outcome == EXHAUSTED:

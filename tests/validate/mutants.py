@@ -46,7 +46,7 @@ MUTANTS = {
         "max(0, root.fills - 1)",
         "root.fills - (root.fills < 20)",
     ),
-    "bound-too-low": ("native", "engine/tasks/prover.py", "best.score + 1", "best.score + 2"),
+    "bound-too-low": ("native", "engine/tasks/best_fill.py", "best.score + 1", "best.score + 2"),
     "mirror-counts-once": (
         "native",
         "engine/search/symmetry.py",

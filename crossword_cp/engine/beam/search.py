@@ -11,6 +11,7 @@ from crossword_cp.engine.beam.dual import even_out
 from crossword_cp.engine.beam.frontier import AHEAD, ENDS, SIDE, STEP, Frontier, decide_cell
 from crossword_cp.engine.beam.tries import Tries, grow_tries
 from crossword_cp.engine.jit.parts import F64, U8, Part
+from crossword_cp.engine.propagators.values import Values
 from crossword_cp.engine.state import State
 
 ROUNDS = 4  # of belief propagation; after one, the beam dies
@@ -39,8 +40,9 @@ class Beam(Part):
         for _ in range(ROUNDS):
             yield pass_messages(self)
 
-    def even_out(self, passes: int) -> Iterator[None]:
-        """Changes the state's values, which no two sites may share."""
+    def even_out(self, values: Values, passes: int) -> Iterator[None]:
+        """Changes the values, which no two sites may share."""
+        self.state.values = values
         self.beliefs = Beliefs(self.state, 0.0)
 
         weigh_words(self)

@@ -44,7 +44,7 @@ class Domains(Part):
         self._resize(5 * self.margin + ENTRIES_PER_BLOCK * int(lexicon.blocks.sum()))
         shared = [self._push(np.ones(words, np.bool_)) for words in lexicon.words]
         self.start[:], self.size[:] = np.take(shared, network.group), lexicon.words[network.group]
-        for site in range(network.sites if lexicon.digits > 1 else 0):
+        for site in range(network.sites if lexicon.digits > 1 or network.live else 0):
             if (words := network.first_domain(site)) is not None:
                 self.start[site], self.size[site] = self._push(words), words.sum()
 
@@ -59,6 +59,14 @@ class Domains(Part):
         self.bitsets = aligned_blocks(entries // ENTRIES_PER_BLOCK + 1)
         self.lists = self.bitsets.view(np.uint32)
         self.lists[: self.top] = live
+
+    def words(self, site: int, among: int) -> U32:
+        """The numbers of the site's live words, out of that many in its group."""
+        stack = self.lists[self.start.item(site) :]
+        if self.form.item(site) != BITSET:
+            return stack[: self.size.item(site)].copy()
+        bits = np.unpackbits(stack.view(np.uint8)[: among // 8 + 1], bitorder="little")
+        return np.flatnonzero(bits[:among]).astype(np.uint32)
 
     def make_room(self) -> None:
         if self.top + self.margin > len(self.lists):
@@ -91,6 +99,12 @@ def first_block(s: State, site: int) -> int:
 def writable_bitset(s: State, site: int) -> int:
     writable_list(s, site, ENTRIES_PER_BLOCK * s.lexicon.blocks[s.network.group[site]])
     return first_block(s, site)
+
+
+@inline
+def is_live(s: State, block: int, word: int) -> int:
+    """In the bitset that starts at this block."""
+    return int(s.domains.bitsets[block + (word >> 6)] >> (word & 63) & 1)
 
 
 @inline

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from crossword_cp.engine.jit.kernels import entry, inline
+from crossword_cp.engine.jit.kernels import inline, kernel
 from crossword_cp.engine.outcomes import DONE, FAILED, OUT_OF_ROOM, PAUSED
 from crossword_cp.engine.propagators.bound import enforce_target
 from crossword_cp.engine.propagators.needs import enforce_needs
@@ -34,7 +34,7 @@ def run_global_propagators(s: State) -> bool:
     )
 
 
-@entry
+@kernel
 def propagate(s: State) -> int:
     """DONE at the fixpoint, FAILED at a dead end, or else PAUSED or OUT_OF_ROOM, to be resumed."""
     while True:

@@ -38,10 +38,10 @@ class Resources(Part):
     new_top: int
 
     def __init__(self, network: Network) -> None:
-        self.network, self.is_on = network, bool(network.resources)
-        if not network.resources:
+        self.network, self.is_on = network, bool(network.limits)
+        if not network.limits:
             return
-        members = [(each, set(each.sites)) for each in network.resources]
+        members = [(each, set(each.sites)) for each in network.limits]
         sites = network.problem.sites
         self.at = [[each for each, own in members if site in own] for site in sites]
         kinds = [

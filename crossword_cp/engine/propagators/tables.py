@@ -7,13 +7,23 @@ from typing import TYPE_CHECKING
 from crossword_cp.engine.alphabet import RADIX
 from crossword_cp.engine.domains.bitsets import (
     bitset_supports,
+    combine,
     convert_to_list,
     expected_survivors,
     filter_bitset,
 )
 from crossword_cp.engine.domains.lists import drop_spent, filter_list, list_supports
 from crossword_cp.engine.domains.stock import take
-from crossword_cp.engine.domains.store import BITSET, LIST, PLACED, first_word, spelling
+from crossword_cp.engine.domains.store import (
+    BITSET,
+    LIST,
+    PLACED,
+    first_block,
+    first_word,
+    is_live,
+    spelling,
+    writable_list,
+)
 from crossword_cp.engine.jit.kernels import (
     VECTOR,
     differing,
@@ -42,11 +52,34 @@ class Tables(Part):
     residue: I32  # [lane][letter]: the block that last held a word with that letter
     terms: I64  # scratch: the columns of one bitset operation
     laziness: float  # a bitset waits until it would lose this share of its words
+    is_eager: int  # a spent word leaves every domain at once
 
     def __init__(self, network: Network, *, is_lazy: bool) -> None:
         self.allocate(network.lane[-1] * RADIX, "residue")
         self.allocate(RADIX * int(network.lexicon.lanes.max(initial=0)), "terms")
         self.laziness = LAZINESS * is_lazy
+
+
+@kernel
+def remove_word(s: State, site: int, word: int) -> None:
+    domains = s.domains
+    if domains.form[site] == BITSET:
+        if is_live(s, first_block(s, site), word):
+            enqueue(s, site)
+            combine(s, site, 0, 0, 0)  # for a copy of its own
+            domains.bitsets[first_block(s, site) + (word >> 6)] ^= 1 << (word & 63)
+        return
+    source, size, is_there = domains.start[site], domains.size[site], False
+    for at in range(source, source + size):
+        is_there |= domains.lists[at] == word
+    if is_there:
+        enqueue(s, site)
+    if is_there and domains.form[site] == LIST:
+        end = writable_list(s, site, size)
+        for at in range(source, source + size):
+            kept = domains.lists[end] = domains.lists[at]
+            end += kept != word
+        domains.size[site] = size - 1
 
 
 @kernel
@@ -60,7 +93,9 @@ def place(s: State, site: int) -> None:
     for member in range(s.network.members_at[group], s.network.members_at[group + 1]):
         other = s.network.members[member]
         wants = is_empty(start & ~load(s.domains.allowed, s.network.lane[other]))
-        if wants & (s.domains.form[other] == LIST) & (s.domains.size[other] <= SHORT_LIST):
+        if s.tables.is_eager and wants and s.domains.form[other] != PLACED:
+            remove_word(s, other, first_word(s, site))
+        elif wants & (s.domains.form[other] == LIST) & (s.domains.size[other] <= SHORT_LIST):
             enqueue(s, other)
     s.work += 2 * (s.network.members_at[group + 1] - s.network.members_at[group])
 

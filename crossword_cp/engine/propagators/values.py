@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from crossword_cp.engine.domains.bitsets import convert_to_list
-from crossword_cp.engine.domains.store import BITSET, first_block, writable_list
+from crossword_cp.engine.domains.store import BITSET, first_block, is_live, writable_list
 from crossword_cp.engine.jit.kernels import inline, kernel
 from crossword_cp.engine.jit.parts import I32, I64, Part, offsets
 from crossword_cp.engine.lexicon import letter_worth
@@ -55,7 +55,6 @@ def site_values(network: Network, *, are_shared: bool = True) -> Values:
     starts = dict(zip(tables, offsets(list(map(len, tables.values()))), strict=False))
     values.is_on, values.scale, values.first = True, SCALE, np.array([starts[key] for key in keys])
     values.value = np.concatenate([np.zeros(0, np.int64), *tables.values()])
-    values.allocate(network.sites, "best worst")
     if are_shared:
         rank(values)
     return values
@@ -64,11 +63,6 @@ def site_values(network: Network, *, are_shared: bool = True) -> Values:
 def rank(values: Values) -> None:
     tables = np.split(values.value, np.unique(values.first)[1:])
     values.ranked = np.concatenate([np.argsort(-table).astype(np.int32) for table in tables])
-
-
-@inline
-def is_live(s: State, block: int, word: int) -> int:
-    return int(s.domains.bitsets[block + (word >> 6)] >> (word & 63) & 1)
 
 
 @inline

@@ -9,7 +9,6 @@ from crossword_cp.engine.alphabet import RADIX
 from crossword_cp.engine.domains.store import BITSET, PLACED, first_block
 from crossword_cp.engine.jit.kernels import (
     VECTOR,
-    entry,
     inline,
     kernel,
     length,
@@ -28,10 +27,10 @@ if TYPE_CHECKING:
 
 UNCROSSED = 1e18  # a cell of one site constrains nothing else, so it goes last
 WORTH_TALLYING = 16_000  # below this cost, a subtree is smaller than the work of choosing well
-SAMPLED_WORDS = 2_000
-FEW_WORDS = 128
-SHORTLIST = 10
-FIRST_SCORE_DAMPING = 0.01
+SAMPLED_WORDS = 2_000  # of a bitset, which are enough to rank 32 letters
+FEW_WORDS = 128  # with more, a site can hardly be robbed of them all
+SHORTLIST = 10  # cells; tallying is dear, and the best cell is seldom further down
+FIRST_SCORE_DAMPING = 0.01  # nearly none, so that an easy grid gets good words
 
 
 class Branching(Part):
@@ -51,7 +50,7 @@ class Branching(Part):
         self.allocate(2 * RADIX, "tallies")
         self.allocate(SHORTLIST, "shortlist shortlist_cost")
         self.allocate(network.sites, "reach")
-        self.tallies_letters = network.options.get("branching") != "fewest-words"
+        self.tallies_letters = network.run.options.get("branching") != "fewest-words"
         self.score_damping = FIRST_SCORE_DAMPING
         self.random = (seed * 0x9E3779B97F4A7C15 + 1) % 2**63
 
@@ -123,7 +122,7 @@ def find_reach(s: State) -> None:
         for lane in range(network.lane[site], network.lane[site + 1], VECTOR):
             cells += popcount(several(load(s.domains.allowed, lane)))
         root = math.sqrt(weight)
-        reach[site] = cells * cells * (weight * root if s.weights.lead else math.sqrt(root))
+        reach[site] = cells * cells * (weight * root if s.weights.come_first else math.sqrt(root))
 
 
 @inline
@@ -166,7 +165,7 @@ def draw_up_shortlist(s: State) -> int:
     return listed
 
 
-@entry
+@kernel
 def cheapest_cell(s: State) -> int:
     """The cell whose letters leave the least to do. -1 if none is open.
 

@@ -8,8 +8,8 @@ import numpy as np
 from crossword_cp.engine.alphabet import ANY_LETTER
 from crossword_cp.engine.jit.parts import U8, U32
 from crossword_cp.engine.outcomes import EXHAUSTED, SPLIT
+from crossword_cp.engine.search.operations import reopen
 from crossword_cp.engine.search.pieces import Piece
-from crossword_cp.engine.search.root import reopen
 from crossword_cp.engine.search.searcher import SLICE, Searcher
 from crossword_cp.engine.search.tree import RETREATING
 
@@ -41,9 +41,7 @@ class Explorer:
         s.regions.scope[:] = whole.region is None
         s.regions.scope[whole.region or []] = 1
         self.searcher.rewind(self._masks)
-        s.symmetry.is_on = False
-        if uses_symmetry and whole.region is None:
-            s.symmetry.apply_to(self.network, self._masks)
+        self.searcher.use_symmetry(self._masks if uses_symmetry and whole.region is None else None)
 
     def run(self, work: int = SLICE) -> int:
         s = self.searcher.state
@@ -76,9 +74,7 @@ class Explorer:
         alone = regions.product * math.prod(regions.words[regions.members == 1].tolist())
         waiting = [scope.astype(np.uint8) for scope in scopes] or [np.zeros_like(regions.scope)]
         outside = tree.floor, regions.scope.copy()
-        self._products.append(
-            _Product(frame, self.searcher.open_letters(), *outside, waiting, 1, alone)
-        )
+        self._products.append(_Product(frame, self.searcher.letters(), *outside, waiting, 1, alone))
         tree.lane[frame] = s.network.cell_lane[0]
         tree.letters[frame], tree.chosen[frame], tree.untried[frame] = 1, ANY_LETTER, 0
         tree.domains_top[frame], tree.trail_top[frame] = s.domains.top, s.trail.top

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from crossword_cp.engine.domains.store import BITSET, LIST, PLACED, first_block
+from crossword_cp.engine.domains.store import BITSET, LIST, PLACED, first_block, is_live
 from crossword_cp.engine.jit.kernels import entry, inline, kernel, popcount
 from crossword_cp.engine.jit.parts import I32, I64, U8, Part
 from crossword_cp.engine.network import Network
-from crossword_cp.engine.propagators.values import is_live
+from crossword_cp.engine.search.symmetry import copies
 
 if TYPE_CHECKING:
     from crossword_cp.engine.state import State
@@ -137,3 +137,18 @@ def split_regions(s: State) -> int:
         return APART
     regions.wasted += s.work - before
     return JOINED
+
+
+@inline
+def count_regions(s: State) -> int:
+    """Looks only where fills are plenty, and while looking in vain has cost little."""
+    is_dense = 4 * s.fills.leaves > s.tree.nodes or s.tree.depth == 0
+    if not (s.regions.is_on and is_dense and 8 * s.regions.wasted <= s.work and copies(s)):
+        return JOINED
+    found = split_regions(s)
+    if found == APART:
+        s.regions.product = copies(s)
+    elif found == MULTIPLIED:
+        s.fills.count += s.regions.product * copies(s)
+        s.fills.leaves += 1
+    return found

@@ -1,26 +1,34 @@
-"""One search tree: its memory, and running it a slice at a time."""
+"""One search: every operation on its state, and running its tree a slice at a time."""
 
 from collections.abc import Callable
+from threading import Lock
 
 import numpy as np
 
 from crossword_cp.engine.jit.parts import U8, U32
 from crossword_cp.engine.network import Network
-from crossword_cp.engine.outcomes import DONE, OUT_OF_ROOM, PAUSED
-from crossword_cp.engine.propagators.fixpoint import propagate
-from crossword_cp.engine.search.root import open_root, rewind
+from crossword_cp.engine.outcomes import DONE, OUT_OF_ROOM, PAUSED, STUCK
+from crossword_cp.engine.propagators.values import Values
+from crossword_cp.engine.search import operations
+from crossword_cp.engine.search.restarts import Restarts
 from crossword_cp.engine.search.tree import search
 from crossword_cp.engine.state import State
 
 SLICE = 5_000_000  # work between two looks at the clock: a few milliseconds
+CALL_WORK = 20_000  # for the Python around one slice
+NO_SCORE = -(2**50)
+_counting = Lock()  # all threads add to one run's counters
 
 
 class Searcher:
-    def __init__(self, network: Network, seed: int, *, exhaustive: bool, batch: int = 1) -> None:
+    def __init__(
+        self, network: Network, seed: int = 0, *, exhaustive: bool = True, batch: int = 1
+    ) -> None:
         """A search at its root, not yet propagated. It hands over `batch` fills at a time."""
-        self.network, self._reported = network, (0, 0)
+        self.network, self.levels, self._work_taken = network, list[int](), 0
         self.state = State(network, seed, batch, exhaustive=exhaustive)
-        open_root(self.state)
+        self.restarts = None if exhaustive else Restarts(self.state)
+        operations.open_root(self.state)
 
     def _make_room(self) -> None:
         self.state.domains.make_room()
@@ -29,33 +37,69 @@ class Searcher:
         if self.state.resources.new_top:
             self.state.resources.look_up_new_words()
 
+    def push(self) -> None:
+        """Only at a fixpoint or a dead end, since `pop` drops what waits to be propagated."""
+        while (tops := operations.push(self.state)) < 0:
+            self._make_room()
+        self.levels.append(tops)
+
+    def pop(self) -> None:
+        operations.pop(self.state, self.levels.pop())
+
+    def place(self, site: int, word: int) -> None:
+        operations.place_word(self.state, site, word)
+
+    def ban(self, site: int, word: int) -> None:
+        operations.ban_word(self.state, site, word)
+
+    def restrict(self, cell: int, letters: int) -> None:
+        operations.restrict_cell(self.state, cell, letters)
+
+    def rewind(self, masks: U32) -> None:
+        """Start again from the last `push`, with only the letters of its mask in each cell."""
+        self.pop()
+        self.push()
+        self.state.tree.assumed = masks
+        operations.assume(self.state)
+
     def propagate(self) -> int:
-        self.state.budget = self.state.work + SLICE
-        while (outcome := propagate(self.state)) == OUT_OF_ROOM:
+        while (outcome := operations.propagate_for(self.state, SLICE)) == OUT_OF_ROOM:
             self._make_room()
         return outcome
 
-    def settle_root(self, tick: Callable[[], None]) -> bool:
-        """Propagate, and make the fixpoint the node to which `rewind` returns. False if dead."""
-        s = self.state
+    def settle(self, tick: Callable[[], None] = lambda: None) -> bool:
+        """Propagate to the end. False at a dead end."""
         while (outcome := self.propagate()) == PAUSED:
             tick()
-        s.tree.base_domains_top, s.tree.base_trail_top = s.domains.top, s.trail.top
-        self._make_room()
         return outcome == DONE
 
-    def rewind(self, masks: U32) -> None:
-        """Start again, with only the letters of its mask in each cell."""
-        self.state.tree.assumed = masks
-        rewind(self.state)
+    def words(self, site: int) -> U32:
+        group = self.network.group.item(site)
+        return self.state.domains.words(site, self.network.lexicon.words.item(group))
+
+    def letters(self) -> U32:
+        """[cell]: those that are left at the present node."""
+        return np.asarray(self.state.domains.allowed[self.network.cell_lane])
 
     def run(self, work: int = SLICE) -> int:
         """Search until the batch is FOUND, the tree is EXHAUSTED, or the work is done: PAUSED."""
-        self.state.budget = self.state.work + work
-        while (outcome := search(self.state)) == OUT_OF_ROOM:
-            self._make_room()
-
-        return outcome
+        s, tree, run = self.state, self.state.tree, self.network.run
+        until, s.work = s.work + work, s.work + CALL_WORK
+        while True:
+            nodes, failures = tree.nodes, tree.failures
+            if tracer := self.network.tracer:
+                outcome = tracer.search_one_node(s)
+            else:
+                outcome = search(s, max(CALL_WORK, until - s.work), run.nodes_left() + 1)
+            with _counting:
+                run.nodes += tree.nodes - nodes
+                run.failures += tree.failures - failures
+            if outcome == OUT_OF_ROOM:
+                self._make_room()
+            elif outcome == STUCK and self.restarts:
+                self.restarts.consider()
+            else:
+                return outcome
 
     def hurry(self) -> None:
         """End the current slice early. For another thread to call."""
@@ -70,18 +114,58 @@ class Searcher:
         count, self.state.fills.count = self.state.fills.count, 0
         return count
 
-    def take_effort(self) -> tuple[int, int]:
-        """Nodes and failures since the last call."""
-        before, self._reported = self._reported, (self.state.tree.nodes, self.state.tree.failures)
-        return self._reported[0] - before[0], self._reported[1] - before[1]
+    def take_work(self) -> int:
+        before, self._work_taken = self._work_taken, self.state.work
+        return self._work_taken - before
 
     def follow(self, fill: U32) -> None:
         """Try the letters of these masks first."""
         self.state.branching.saved_phase[self.state.network.cell_lane] = fill
 
-    def open_letters(self) -> U32:
-        """[cell]: those that are left at the present node."""
-        return np.asarray(self.state.domains.allowed[self.network.cell_lane])
+    def use_symmetry(self, masks: U32 | None) -> None:
+        """Halve the search, if the problem within these masks is its own transpose."""
+        symmetry, lanes = self.state.symmetry, self.network.cell_lane
+        symmetry.is_on, symmetry.frame = False, -1
+        if masks is not None and (mirror := self.network.mirror) is not None:
+            symmetry.is_on, symmetry.image[lanes] = all(masks[mirror] == masks), lanes[mirror]
+
+    def keep_no_log(self) -> None:
+        """For a search that is no part of any proof."""
+        self.state.log.allocate(0, "entries")
+
+    def only_count(self, *, by_regions: bool) -> None:
+        self.state.fills.room, self.state.regions.is_on = 0, by_regions
+
+    def learn_from(self, other: "Searcher", failures: int) -> None:
+        """Go where the other has been failing, as if so many of those failures were our own."""
+        weights, theirs = self.state.weights, other.state.weights.of_site
+        weights.of_site += failures * theirs / theirs.sum()
+        if not self.restarts:
+            self.restarts, weights.come_first = Restarts(self.state), True
+            self.restarts.fade_weights()
+
+    def optimise(self, values: Values | None, scale: int = 0) -> "Searcher":
+        """From now on `aim` prunes, by these values or else by the words' own scores."""
+        s = self.state
+        s.bound.target, s.branching.score_damping = NO_SCORE, 0.0
+        if values is None:
+            s.bound.is_on, s.bound.scale = True, scale or s.lexicon.scale
+        else:
+            s.values = values
+            s.values.allocate(s.network.sites, "best worst")
+            s.domains.margin += int(s.lexicon.words[s.network.group].sum())  # for longer lists
+            self._make_room()
+        self.settle()
+        self.push()
+        return self
+
+    def aim(self, target: int) -> None:
+        self.state.bound.target = target
+
+    @property
+    def ceiling(self) -> int:
+        """No fill below the present node scores more. At a fill, it is the score."""
+        return self.state.bound.ceiling
 
     def share_done(self, depth: int = 12) -> float:
         """How much of an exhaustive tree lies behind, were all branches of a node equally big."""

@@ -8,10 +8,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from crossword_cp.engine.jit.kernels import inline
-from crossword_cp.engine.jit.parts import I32, U32, Part
+from crossword_cp.engine.jit.parts import I32, Part
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.propagators.queue import restrict
 
@@ -26,13 +24,6 @@ class Symmetry(Part):
 
     def __init__(self, network: Network) -> None:
         self.allocate(len(network.site), "image")
-        self.frame = -1
-
-    def apply_to(self, network: Network, masks: U32) -> None:
-        mirror = network.mirror
-        self.is_on, self.frame = mirror is not None and bool(np.all(masks[mirror] == masks)), -1
-        if self.is_on:
-            self.image[network.cell_lane] = network.cell_lane[mirror]
 
 
 @inline

@@ -9,14 +9,14 @@ from crossword_cp.engine.domains.trail import undo
 from crossword_cp.engine.jit.kernels import entry, inline, length, lowest
 from crossword_cp.engine.jit.parts import I32, I64, U8, U32, Part
 from crossword_cp.engine.network import Network
-from crossword_cp.engine.outcomes import EXHAUSTED, FAILED, FOUND, OUT_OF_ROOM, PAUSED, SPLIT
+from crossword_cp.engine.outcomes import EXHAUSTED, FAILED, FOUND, OUT_OF_ROOM, PAUSED, SPLIT, STUCK
 from crossword_cp.engine.propagators.fixpoint import propagate
 from crossword_cp.engine.propagators.needs import provider_cell
 from crossword_cp.engine.propagators.queue import restrict
+from crossword_cp.engine.propagators.weights import decay_weights
 from crossword_cp.engine.search.branching import cheapest_cell, most_promising_letter
 from crossword_cp.engine.search.log import BOUND, DEAD_END, FILL, forget_since_root, write
-from crossword_cp.engine.search.regions import APART, JOINED, MULTIPLIED, split_regions
-from crossword_cp.engine.search.restarts import is_stuck, note_failure, restart
+from crossword_cp.engine.search.regions import APART, JOINED, count_regions
 from crossword_cp.engine.search.symmetry import break_symmetry, copies
 
 if TYPE_CHECKING:
@@ -40,8 +40,9 @@ class Tree(Part):
     step: int
     exhaustive: int  # 1: one branch per letter, smallest tree; 0: two-way, with restarts
     assumed: U32  # [cell]: the letters that `assume` leaves
-    base_domains_top: int  # the node to which `rewind` returns
-    base_trail_top: int
+    newest: int  # the frame of the latest decision
+    shallowest: int  # of the frames that have had a second branch since `stuck_at` was set
+    stuck_at: int  # `search` reports back at this number of failures
     nodes: int
     failures: int
 
@@ -49,7 +50,7 @@ class Tree(Part):
         self.allocate(
             network.cells + network.sites, "lane letters chosen untried domains_top trail_top"
         )
-        self.exhaustive, self.assumed = exhaustive, network.givens
+        self.exhaustive, self.assumed, self.stuck_at = exhaustive, network.givens, 2**62
 
 
 class Fills(Part):
@@ -98,7 +99,7 @@ def next_branch(s: State) -> None:
     if not frame:  # all that lies behind is refuted for good
         s.log.kept = s.log.flushed + s.log.top
     if untried != tree.letters[frame]:
-        s.restarts.shallowest = min(s.restarts.shallowest, frame)
+        tree.shallowest = min(tree.shallowest, frame)
     if not tree.exhaustive and untried != tree.letters[frame]:
         # "Any other letter" joins the parent node, which then chooses a cell afresh.
         chosen = untried
@@ -113,22 +114,39 @@ def next_branch(s: State) -> None:
     tree.chosen[frame], tree.untried[frame] = chosen, untried & ~chosen
     if untried != chosen:
         write(s.log, lane * RADIX + lowest(chosen))
-    tree.nodes += 1
+    tree.nodes, tree.newest = tree.nodes + 1, frame
     restrict(s, lane, chosen)
     break_symmetry(s, frame)
     tree.step = PROPAGATING
 
 
 @inline
-def may_split(s: State) -> bool:
-    """Only where fills are plenty, and while looking in vain has cost little."""
-    is_dense = 4 * s.fills.leaves > s.tree.nodes or s.tree.depth == 0
-    return bool(s.regions.is_on and is_dense and 8 * s.regions.wasted <= s.work and copies(s))
+def note_failure(s: State) -> None:
+    s.tree.failures += 1
+    write(s.log, s.log.cause)
+    s.log.cause = DEAD_END
+    if not s.tree.exhaustive:
+        decay_weights(s)
+        if s.tree.depth and s.network.twin[s.tree.lane[s.tree.depth - 1]] < 0:
+            # A letter that crosses nothing can fail only by taking a word that another site needs.
+            site = s.network.site[s.tree.lane[s.tree.depth - 1]]
+            s.branching.contested[s.network.group[site]] = 1
+
+
+@inline
+def lacks_room(s: State) -> bool:
+    """For all that one more node can add."""
+    return (
+        s.domains.top + s.domains.margin > length(s.domains.lists)
+        or s.trail.top + s.trail.margin > length(s.trail.saved)
+        or 0 < length(s.log.entries) < s.log.top + 4
+    )
 
 
 @entry
-def search(s: State) -> int:
-    tree = s.tree
+def search(s: State, work: int, nodes: int) -> int:
+    """Pauses after that much work, or once that many new nodes have been propagated."""
+    tree, s.budget, last_node = s.tree, s.work + work, s.tree.nodes + nodes
     while True:
         if tree.step == PROPAGATING:
             outcome = propagate(s)
@@ -138,40 +156,36 @@ def search(s: State) -> int:
             if outcome == FAILED:
                 tree.step = RETREATING
                 note_failure(s)
-                write(s.log, s.log.cause)
-                s.log.cause = DEAD_END
-        if s.work > s.budget:
+        if s.work > s.budget or tree.nodes >= last_node:
             return PAUSED
         if tree.step == BRANCHING:
             tree.step = RETREATING
-            regions = split_regions(s) if may_split(s) else JOINED
+            regions = count_regions(s)
             if regions == APART:
-                s.regions.product = copies(s)
                 return SPLIT
-            if regions == MULTIPLIED:
-                s.fills.count += s.regions.product * copies(s)
-                s.fills.leaves += 1
-            else:
+            if regions == JOINED:
                 lane = provider_cell(s) if s.needs.scarcest >= 0 else -1
                 lane = lane if lane >= 0 else cheapest_cell(s)
                 if lane >= 0:
                     push_frame(s, lane)
-
                 else:
                     record_fill(s)
                     if 0 < s.fills.room == s.fills.held:
                         return FOUND
         if tree.depth == tree.floor:
             return EXHAUSTED
-        if (
-            s.domains.top + s.domains.margin > length(s.domains.lists)
-            or s.trail.top + s.trail.margin > length(s.trail.saved)
-            or 0 < length(s.log.entries) < s.log.top + 4
-        ):
+        if lacks_room(s):
             return OUT_OF_ROOM
-        if is_stuck(s):
-            restart(s)
-            forget_since_root(s.log)
-            tree.step = PROPAGATING
-        else:
-            next_branch(s)
+        if tree.failures >= tree.stuck_at and tree.depth > 1:
+            return STUCK
+        next_branch(s)
+
+
+@entry
+def restart(s: State) -> None:
+    """Back to the root. What was refuted there stays refuted, and the weights are kept."""
+    tree = s.tree
+    undo(s, tree.trail_top[0], tree.domains_top[0])
+    restrict(s, tree.lane[0], tree.chosen[0] | tree.untried[0])
+    forget_since_root(s.log)
+    tree.depth, tree.step = 0, PROPAGATING

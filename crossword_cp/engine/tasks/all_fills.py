@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from crossword_cp.engine.chains.counting import count_paths
 from crossword_cp.engine.jit.parts import U8, U32
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.outcomes import EXHAUSTED
@@ -13,16 +14,17 @@ from crossword_cp.engine.search.explorer import Explorer
 from crossword_cp.engine.search.pieces import Piece
 from crossword_cp.engine.search.regions import JOINED, split_regions
 from crossword_cp.engine.search.searcher import SLICE, Searcher
-from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool, usable_threads
-from crossword_cp.engine.tasks.first_fill import first_fill
+from crossword_cp.engine.search.threads import Threads, usable_threads
+from crossword_cp.engine.tasks.first_fill import first_fills
 from crossword_cp.engine.tasks.proving import write_proof
 from crossword_cp.model.run import Run
 
-BATCH = 256
+BATCH = 256  # fills; Python's cost for each batch is then lost in its cost for each fill
 LONG_SLICE = 8 * SLICE  # a thread stands still each time that it reports back
 # With more open sites than this, a search without restarts can wander for hours before its first
 # fill. So one is found first, and the exhaustive search is steered through it.
 WIDE_OPEN = 24
+CHAIN_DELAY = 20 * SLICE  # a count that ends sooner would only be slowed by trying that method
 
 
 def all_fills(network: Network, run: Run) -> Iterator[U8]:
@@ -32,16 +34,22 @@ def all_fills(network: Network, run: Run) -> Iterator[U8]:
     searcher = enumeration.explorers[0].searcher
     is_wide = np.count_nonzero(searcher.state.domains.size > 1) > WIDE_OPEN
     if enumeration.is_alive and (is_wide or run.request.max_fills or enumeration.is_split):
-        if (guide := first_fill(network, run)) is None:
+        if (guide := next(first_fills(network, run), None)) is None:
             return
         enumeration.follow(np.uint32(1) << guide[0])
         if run.task == "count":
             yield guide
+    tries_chain = run.task == "count" and network.is_on("chains") and not network.proves
     for batch in enumeration.explore():
         if run.task == "count":
             run.unlisted = max(0, root.fills - 1)
         if len(batch):
             yield batch
+        if tries_chain and root.fills and root.unfinished and searcher.state.work > CHAIN_DELAY:
+            if count := count_paths(network):
+                run.unlisted = count - 1
+                return
+            tries_chain = False
     write_proof(searcher, run)
 
 
@@ -50,7 +58,11 @@ class Enumeration:
 
     def __init__(self, network: Network, run: Run, waiting: list[Piece]) -> None:
         self.network, self.run, self.is_listing = network, run, run.task == "all"
-        self.batch = min(BATCH, run.request.max_fills or BATCH) if self.is_listing else 1
+        self.batch = (
+            min(BATCH, run.request.max_fills or BATCH)
+            if self.is_listing and not run.observer
+            else 1
+        )
         self.multiplies = network.is_on("regions") and not (
             self.is_listing or network.proves or network.resources
         )
@@ -61,9 +73,11 @@ class Enumeration:
         self.is_split = self.is_alive and self.multiplies and split_regions(state) != JOINED
 
     def _add_explorer(self) -> bool:
-        searcher = Searcher(self.network, self.run.seed, exhaustive=True, batch=self.batch)
+        searcher = Searcher(self.network, self.run.seed, batch=self.batch)
         self.explorers.append(Explorer(searcher))
-        return searcher.settle_root(self.run.tick)
+        is_alive = searcher.settle(self.run.tick)
+        searcher.push()
+        return is_alive
 
     def follow(self, fill: U32) -> None:
         """The caller has a fill, as masks, and the search goes through that first."""
@@ -76,17 +90,15 @@ class Enumeration:
         self.until, running = run.elapsed() + seconds, set[Explorer]()
         while self.waiting and not self.is_alive:
             self.waiting.pop().finish()
-        with thread_pool(size) as pool:
-            threads: Threads[Explorer] = Threads(pool)
+        with Threads[Explorer](size) as threads:
             while True:
                 if run.elapsed() < self.until:
                     self._hand_out(running, size)
                     busy = [each for each in self.explorers if each.piece]
                     work = LONG_SLICE if len(busy) == size else SLICE // 10  # a thread is waiting
                     for each in set(busy) - running:
-                        s = each.searcher.state
                         if not self.wants_fills:
-                            s.fills.room, s.regions.is_on = 0, self.multiplies
+                            each.searcher.only_count(by_regions=self.multiplies)
                         running.add(each)
                         threads.start(each, partial(each.run, work))
                 if not running:
@@ -118,7 +130,6 @@ class Enumeration:
     def _collect(self, explorer: Explorer, outcome: int) -> U8:
         assert explorer.piece
         fills = explorer.searcher.take_fills()[: None if self.wants_fills else 0]
-        report_effort(self.run, [explorer.searcher])
         explorer.piece.add(explorer.count)
         explorer.count = 0
         if outcome == EXHAUSTED:

@@ -1,132 +1,101 @@
-"""The highest-scoring fill. The beam and annealing improve it, and branch and bound proves it."""
+"""The highest-scoring fill. Patch searches improve it, and branch and bound proves it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from typing import Protocol
+from collections.abc import Iterator
 
 import numpy as np
 
+from crossword_cp.engine.chains.pricing import Pricing
 from crossword_cp.engine.jit.parts import U8
 from crossword_cp.engine.network import Network
-from crossword_cp.engine.outcomes import PAUSED
-from crossword_cp.engine.propagators.values import site_values
+from crossword_cp.engine.outcomes import EXHAUSTED, FOUND
+from crossword_cp.engine.propagators.values import Values, site_values
 from crossword_cp.engine.search.searcher import SLICE, Searcher
-from crossword_cp.engine.search.threads import Threads, report_effort, thread_pool, usable_threads
-from crossword_cp.engine.tasks.annealing import Annealer
-from crossword_cp.engine.tasks.beaming import Beamer
-from crossword_cp.engine.tasks.bounding import Bounder
-from crossword_cp.engine.tasks.first_fill import MOST_TURNS, SLIVER, first_fill, has_turn
-from crossword_cp.engine.tasks.incumbent import Incumbent, optimiser
-from crossword_cp.engine.tasks.prover import Prover
+from crossword_cp.engine.search.threads import usable_threads
+from crossword_cp.engine.tasks.bounding import Clustering
+from crossword_cp.engine.tasks.first_fill import first_fills
+from crossword_cp.engine.tasks.portfolio import (
+    LEAST_SHARE,
+    MOST_SHARE,
+    Incumbent,
+    Method,
+    Portfolio,
+    exhaustive_share,
+    race,
+)
 from crossword_cp.engine.tasks.proving import write_proof
+from crossword_cp.engine.tasks.repairs import BeamRepair, ExactRepair
 from crossword_cp.model.run import Run
 
 USUAL_MEMORY = 600 << 20  # for the beams of all threads together
-QUICK_TRY = 2 * SLICE  # small grids are proved before any other method is set up
-BOUNDING_SHARE = 0.12
-# The improvers' turns while none is getting anywhere, and those shared out by their recent gains.
-ANNEALING_TURNS, BEAM_TURNS, EARNED_TURNS = 1, 5, 6
 
 
-class Method(Protocol):
-    @property
-    def work(self) -> int: ...
+class BranchAndBound(Method):
+    """On the whole grid. It alone can write a proof that a fill is the best."""
 
-    def improve(self, best: Incumbent) -> Iterator[None]: ...
+    def __init__(self, searcher: Searcher) -> None:
+        self.searcher = searcher
 
-
-class Team:
-    """The methods that take turns on one thread. Whichever has been improving gets the time."""
-
-    def __init__(self, make: Callable[[int], Searcher], run: Run, number: int, memory: int) -> None:
-        self.make, self.seed, self.memory = make, run.seed + (number << 32), memory
-        self.best = Incumbent()
-        self.prover = None if number else Prover(make(0))
-        self.bounder = None if number else Bounder(make(0), run)
-        self._steps: dict[Method, Iterator[None]] = {}
-        self._turns: dict[Method, int] = {}
-        self._used: dict[Method, float] = defaultdict(float)  # work, divided by turns
-        self._gains: list[tuple[int, Method, int]] = []  # when, by whom and how much
-
-    def run(self) -> int:
-        method, score = self._next(), self.best.score
-        steps, work = self._steps.setdefault(method, method.improve(self.best)), method.work
-        while method.work < work + SLICE and self.best.score == score and not self.is_done:
-            next(steps)
-        if method in self._turns:
-            now = sum(each.work for each in self._turns)
-            self._gains += [(now, method, self.best.score - score)] * (self.best.score > score)
-            self._gains = [gain for gain in self._gains if gain[0] > now / 3]
-            own = sum(gain for _, who, gain in self._gains if who is method)
-            earned = own and EARNED_TURNS * own / sum(gain for _, _, gain in self._gains)
-            self._used[method] += (method.work - work) / (self._turns[method] + earned)
-        return PAUSED
-
-    @property
-    def is_done(self) -> bool:
-        return bool(self.prover and self.prover.is_done)
-
-    def _next(self) -> Method:
-        others, prover, bounder = sum(each.work for each in self._turns), self.prover, self.bounder
-        # Whoever asks for a proof is waiting for the prover.
-        least = MOST_TURNS if prover and prover.searcher.network.proves else SLIVER
-        if prover and (prover.work < QUICK_TRY or has_turn(prover.searcher, others, least)):
-            return prover
-        if bounder and bounder.work < BOUNDING_SHARE * (others - 20 * SLICE):
-            return bounder
-        if not self._turns:
-            searcher = self.make(self.seed)
-            self._turns[Annealer(searcher, self.seed)] = ANNEALING_TURNS
-            if searcher.network.is_on("beam"):
-                self._turns[Beamer(self.make(self.seed), self.seed, self.memory)] = BEAM_TURNS
-        return min(self._turns, key=self._used.__getitem__)
-
-    def searchers(self) -> list[Searcher]:
-        return [m.searcher for m in self._steps if isinstance(m, Annealer | Beamer | Prover)]
+    def steps(self, best: Incumbent) -> Iterator[int]:
+        searcher, network, other_work = self.searcher, self.searcher.network, 0
+        if not network.proves:
+            searcher.use_symmetry(network.givens)
+        while True:
+            searcher.aim(best.score + 1)
+            if (outcome := searcher.run()) == EXHAUSTED:
+                best.ceiling, best.exhausted = best.score, searcher
+                return
+            if outcome == FOUND:
+                best.offer(searcher.take_fills()[0], searcher.ceiling)
+            # Small grids are proved before any other method is set up.
+            is_awaited = network.proves or searcher.state.work < 2 * SLICE
+            least = MOST_SHARE if is_awaited else LEAST_SHARE
+            self.share, work = exhaustive_share(searcher, other_work, least), searcher.take_work()
+            other_work += int(work / self.share)
+            yield work
 
 
 def improving_fills(network: Network, run: Run) -> Iterator[U8]:
     """Ever better fills. When this ends without an exception, the last is the best."""
-    base, size = network.problem.base_score, usable_threads(run)
-    values = None if network.lexicon.has_scores else site_values(network)
-    if values is None:
-        run.bound = base + _supply_bound(network) // network.lexicon.scale
-    first = first_fill(network, run)
-    if first is None:
+    base, threads = network.problem.base_score, usable_threads(run)
+    values = None if network.lexicon.has_scores and network.is_on("tails") else site_values(network)
+    best = Incumbent()
+    if network.lexicon.has_scores:
+        best.ceiling = _supply_bound(network) // network.lexicon.scale
+        run.bound = base + best.ceiling
+    if (first := next(first_fills(network, run), None)) is None:
         return
     yield first
+    root = Searcher(network).optimise(values)
+    best.ceiling = min(best.ceiling, root.ceiling)
+    root.rewind(np.uint32(1) << first[0])
+    root.settle(run.tick)
+    best.offer(first[0], shown := root.ceiling)
+    root.rewind(network.givens)
 
-    def make(seed: int) -> Searcher:
-        return optimiser(network, seed, lambda: None, values)
+    provers: list[Method] = [BranchAndBound(root)]
+    provers += [Clustering(network, values)] if network.is_on("clusters") else []
+    provers += [Pricing(network, values)] if network.is_on("chains") else []
+    memory = int(0.6 * limit if (limit := run.request.memory_limit) else USUAL_MEMORY) // threads
+    first_thread, *others = (_improvers(network, values, n, memory) for n in range(threads))
+    portfolios = [
+        Portfolio(*provers, *first_thread),
+        *(Portfolio(*each) for each in others if each),
+    ]
+    run.bound = base + best.ceiling
+    for _ in race(portfolios, best, run):
+        run.bound = base + best.ceiling
+        if best.score > shown:
+            shown = best.score
+            yield best.fill[None]
+        if best.exhausted:
+            return write_proof(best.exhausted, run)
+        if best.score >= best.ceiling and not network.proves:
+            return
 
-    scorer = optimiser(network, 0, run.tick, values)
-    scorer.rewind(np.uint32(1) << first[0])
-    scorer.settle_root(run.tick)
-    best = Incumbent(first[0], scorer.state.bound.ceiling)
-    memory = (
-        int(0.6 * run.request.memory_limit if run.request.memory_limit else USUAL_MEMORY) // size
-    )
-    idle = [Team(make, run, number, memory) for number in range(size)]
-    prover, bounder = idle[0].prover, idle[0].bounder
-    assert prover and bounder
-    with thread_pool(size) as pool:
-        threads: Threads[Team] = Threads(pool)
-        while True:
-            run.bound = min(base + bounder.ceiling, 2**62 if run.bound is None else run.bound)
-            if base + best.score >= run.bound and not network.proves:
-                return
-            run.tick()
-            for team in idle:
-                team.best.offer(best.fill, best.score)
-                threads.start(team, team.run)
-            team, _ = threads.next_finished()
-            idle = [team]
-            report_effort(run, team.searchers())
-            if team.best.score > best.score:
-                best.offer(team.best.fill, team.best.score)
-                yield best.fill[None]
-            if team.is_done:
-                return write_proof(prover.searcher, run)
+
+def _improvers(network: Network, values: Values | None, thread: int, memory: int) -> list[Method]:
+    seed, kinds = network.run.seed + (thread << 32), {"patches": ExactRepair, "beam": BeamRepair}
+    return [kind(network, values, seed, memory) for on, kind in kinds.items() if network.is_on(on)]
 
 
 def _supply_bound(network: Network) -> int:

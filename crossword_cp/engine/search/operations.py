@@ -1,14 +1,17 @@
-"""Laying out the root of a search, and going back to it."""
+"""What Python may do to a search between its slices. `Searcher` has a method for each."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from crossword_cp.engine.alphabet import RADIX
+from crossword_cp.engine.domains.store import spelling
 from crossword_cp.engine.domains.trail import undo
 from crossword_cp.engine.jit.kernels import entry
+from crossword_cp.engine.propagators.fixpoint import propagate
 from crossword_cp.engine.propagators.queue import clear_queue, enqueue, restrict
-from crossword_cp.engine.search.tree import BRANCHING, PROPAGATING
+from crossword_cp.engine.propagators.tables import remove_word
+from crossword_cp.engine.search.tree import BRANCHING, PROPAGATING, lacks_room
 
 if TYPE_CHECKING:
     from crossword_cp.engine.state import State
@@ -44,11 +47,43 @@ def open_root(s: State) -> None:
 
 
 @entry
-def rewind(s: State) -> None:
+def push(s: State) -> int:
+    """The tops of both stacks in one number, or -1 if they need more room first."""
+    s.trail.epoch += 1
+    return -1 if lacks_room(s) else s.trail.top << 32 | s.domains.top
+
+
+@entry
+def pop(s: State, tops: int) -> None:
     clear_queue(s)
-    undo(s, s.tree.base_trail_top, s.tree.base_domains_top)
+    undo(s, tops >> 32, tops & 0xFFFFFFFF)
     s.tree.depth = s.tree.floor = 0
-    assume(s)
+
+
+@entry
+def place_word(s: State, site: int, word: int) -> None:
+    s.tree.nodes += 1
+    for position in range(s.lexicon.lanes[s.network.group[site]]):
+        letter = s.lexicon.letters[spelling(s, site, word) + position]
+        restrict(s, s.network.lane[site] + position, 1 << letter)
+
+
+@entry
+def ban_word(s: State, site: int, word: int) -> None:
+    s.tree.nodes += 1
+    remove_word(s, site, word)
+
+
+@entry
+def restrict_cell(s: State, cell: int, letters: int) -> None:
+    s.tree.nodes += 1
+    restrict(s, s.network.cell_lane[cell], letters)
+
+
+@entry
+def propagate_for(s: State, work: int) -> int:
+    s.budget, s.weights.last_failed = s.work + work, -1
+    return propagate(s)
 
 
 @entry

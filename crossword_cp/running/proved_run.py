@@ -13,7 +13,9 @@ from crossword_cp.running.execute import Listener
 from crossword_cp.running.isolation.worker import Worker
 
 
-def run_and_prove(worker: Worker, puzzle: Puzzle, request: Request, listener: Listener) -> Result:
+def run_and_prove(
+    worker: Worker, puzzle: Puzzle, request: Request, listener: Listener, *, fresh: bool = True
+) -> Result:
     """The proof is checked here, off the backend's clock."""
     from crossword_cp.judging.proofs.checker import check_proof
 
@@ -21,10 +23,10 @@ def run_and_prove(worker: Worker, puzzle: Puzzle, request: Request, listener: Li
     if cause := why_unprovable(puzzle.rules):
         listener.on_note(f"{cause}, so none is asked for")
     if cause or "proofs" not in worker.supports:
-        return worker.run(puzzle, request, listener)
+        return worker.run(puzzle, request, listener, fresh=fresh)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "proof")
-        result = worker.run(puzzle, replace(request, proof=str(path)), listener)
+        result = worker.run(puzzle, replace(request, proof=str(path)), listener, fresh=fresh)
         if result.complete:
             try:
                 check_proof(puzzle, path)

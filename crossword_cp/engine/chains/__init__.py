@@ -1,0 +1,1 @@
+"""Dynamic programming, for grids whose necks are narrow."""
