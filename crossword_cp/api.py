@@ -49,6 +49,9 @@ def load(
     families: File | None = None,
     differ: int | None = None,
     require: File | Iterable[File] = (),
+    design: str | None = None,
+    max_blocks: int | None = None,
+    max_words: int | None = None,
 ) -> Puzzle:
     """Read a puzzle file, or a built-in puzzle by name. The keywords are the input flags."""
     flags = dict(locals())
@@ -108,6 +111,8 @@ def solve(
         def on_fill(self, fill: Fill, score: int) -> None:
             fills.append(list(fill))
 
+    if explain:
+        puzzle.require_fixed_blocks("an explanation")
     result = run_once(_spec(backend), puzzle, request, Collector(), lambda s: _pool().borrow(s))
     if task == "all" and result.fills:
         result.fills, result.count = fills, len(fills)

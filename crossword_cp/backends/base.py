@@ -19,8 +19,8 @@ Options = Mapping[str, str]
 # A backend that goes by `Problem` gets all of these without a thought.
 BASICS = frozenset({"first", "all", "count", "bars", "reuse", "letter-sets", "wild-cells"})
 # One that reads `Problem.resources` gets these.
-EVERY_RULE = BASICS | {*RULE_FEATURES.values()}
-FEATURES = EVERY_RULE | {"best", "events", "proofs"}
+EVERY_RULE = BASICS | {*RULE_FEATURES.values()} - {"design"}
+FEATURES = EVERY_RULE | {"best", "events", "proofs", "design"}
 
 
 # The origins of every backend that this process has asked. A solver that asks one is not its own.
@@ -97,6 +97,8 @@ def built(kind: type[Backend], problem: Problem, run: Run) -> Backend:
     if lacking := needs.difference(kind.supports):
         names = (f"the task {name}" if name == run.task else name for name in sorted(lacking))
         raise UnsupportedError(f"this backend does not support {' or '.join(names)}")
+    if run.observer or run.proof:
+        problem.require_fixed_blocks("a trace or a proof", UnsupportedError)
     if problem.rules.differ and run.task == "count":
         raise UnsupportedError("fills that differ can be listed, but their number is not fixed")
     is_series = problem.rules.differ and run.task == "all"

@@ -11,7 +11,7 @@ from crossword_cp.plumbing.text import Note
 class Native(Backend):
     """The compiled engine."""
 
-    supports = EVERY_RULE | {"best", "proofs", "events"}
+    supports = EVERY_RULE | {"best", "proofs", "events", "design"}
     options = {
         "branching": ("tally", "fewest-words"),
         **dict.fromkeys(["restarts", "refutation", "supply", "symmetry", "regions"], ("on", "off")),
@@ -25,11 +25,16 @@ class Native(Backend):
         import_module("crossword_cp.engine.solver").prepare(note)
 
     def build(self) -> None:
-        from crossword_cp.engine.solver import network_of
+        from crossword_cp.engine import solver
 
-        self.network = network_of(self.problem, self.run)
+        if self.problem.rules.design:
+            with self.run.off_the_clock():
+                from crossword_cp.design.solver import Brief, designs
+
+                solver.prepare(self.run.note)
+            self._fills = designs(Brief(self.problem, self.run))
+        else:
+            self._fills = solver.fills(solver.network_of(self.problem, self.run), self.run)
 
     def fills(self) -> Iterator[Fill]:
-        from crossword_cp.engine.solver import fills
-
-        return fills(self.network, self.run)
+        return self._fills

@@ -239,6 +239,8 @@ class _Finder:
                 found = found or {Path(n).name: p for n, p in _matches(folder, deep).items()}
         if not found and not pattern.startswith(("*", "?")):
             found = {n: str(path) for n, path in built_in.items() if Path(n).match(pattern or "/")}
+        if not found and key == "puzzle" and builtin.EMPTY_GRID.fullmatch(pattern):
+            found = {pattern: pattern}
         if not found:
             advice = f". Get {self.top.data_source}, and give its folder with --data DIR"
             cause = f"{key}: no file matches {pattern!r:.200}"

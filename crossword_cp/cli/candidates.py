@@ -46,6 +46,7 @@ def command(
     """
     check_request(Request(time_limit=time_limit))
     problem = Problem.of(options.load_puzzle(source, inputs))
+    problem.require_fixed_blocks("candidates")
     site, values = _site(problem, name), problem.letter_values
     prepare(console.note)
     deadline, engine = time.monotonic() + time_limit, Engine(problem)

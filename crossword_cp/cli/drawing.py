@@ -14,7 +14,7 @@ def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: b
     """Given letters are coloured, or else in brackets. Marked open cells show `?`."""
     from wcwidth import wcswidth
 
-    grid, fancy = puzzle.grid, console.is_unicode()
+    grid, fancy = puzzle.with_blocks_of(rows).grid, console.is_unicode()
     width = max([1, *(wcswidth(mark) for mark in set("".join(rows)))])
     block, upright, level = "█│─" if fancy else "#|-"
 
@@ -50,6 +50,7 @@ def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: b
 
 
 def entries_table(puzzle: Puzzle, rows: Fill) -> Table:
+    puzzle = puzzle.with_blocks_of(rows)
     numbers = puzzle.grid.numbers
     values, entries = puzzle.letter_values, sorted(puzzle.grid.entries(rows).items())
 

@@ -35,6 +35,7 @@ def command(
     if answer and (target != "dimacs" or output):
         raise InputError("--decode goes with --to dimacs, and prints its fill")
     puzzle = options.load_puzzle(source, inputs)
+    puzzle.require_fixed_blocks("export")
     if answer:
         return _decode(puzzle, answer)
     problem = Problem.of(puzzle)

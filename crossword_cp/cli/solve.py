@@ -113,6 +113,8 @@ def command(
     check_request(request)
     [spec] = options.resolve_backends([backend], programs)
     puzzle = options.load_puzzle(source, inputs)
+    if explain:
+        puzzle.require_fixed_blocks("--explain")
     sinks: list[Sink] = []
     if as_json:
         sinks.append(JsonSink(sys.stdout.write, console.to_json, streams=task == "all"))

@@ -46,6 +46,7 @@ def command(
     check_request(request)
     specs = options.resolve_backends(names or ["backtrack", "forward"], ())
     puzzle = options.load_puzzle(source, inputs)
+    puzzle.require_fixed_blocks("trace")
     problem, traces = Problem.of(puzzle), [Trace(spec.name) for spec in specs]
     for spec, trace in zip(specs, traces, strict=True):
         trace.result = run_once(spec, puzzle, request, trace, Worker)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from crossword_cp.model.styles import STYLES
+
 SCRABBLE, LANGUAGE = "scrabble", "[a-z]{2,3}"
 
 
@@ -37,6 +39,9 @@ class Inputs:
     )
     differ: int | None = _flag(None, "K", "Listed fills differ on at least K sites.")
     require: tuple[str, ...] = _flag((), "FILE", "Words that must be placed. Repeatable.")
+    design: str | None = _flag(None, "STYLE", f"Place blocks too: {' or '.join(STYLES)}.")
+    max_blocks: int | None = _flag(None, "N", "The most blocks of a design.")
+    max_words: int | None = _flag(None, "N", "The most words of a design.")
 
     @property
     def files(self) -> list[str]:

@@ -20,7 +20,7 @@ from crossword_cp.formats.words.dictionary import (
 )
 from crossword_cp.formats.words.entries import Entries
 from crossword_cp.model.errors import InputError
-from crossword_cp.model.grid import BLOCK, OPEN, Grid
+from crossword_cp.model.grid import BLOCK, OPEN, Grid, require_size
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.rules import Rules
 from crossword_cp.model.words import DEFAULT_SCORE, Words
@@ -85,7 +85,7 @@ class Loader:
                 )
         if len(grid.givens) > 3 and set("".join(grid.rows)) <= {"X", BLOCK}:
             notes.append(f"{name}: every cell is X; if that stands for no solution, give --clear")
-        if lone := grid.lone_cells:
+        if not rules.design and (lone := grid.lone_cells):
             row, col = lone[0]
             notes.append(
                 f"{name}: {len(lone)} open cell{'s are' if len(lone) > 1 else ' is'} in no site "
@@ -122,6 +122,9 @@ def read_puzzle_file(
     source: str, format_name: str | None, encoding: str | None
 ) -> tuple[str, Document]:
     path = builtin.locate(source, builtin.puzzles())
+    if (size := builtin.EMPTY_GRID.fullmatch(path)) and not _exists(path):
+        require_size(height := int(size[1]), width := int(size[2]))
+        return "plain", Document(Grid((OPEN * width,) * height))
     if source != STANDARD_INPUT and Path(source).stem == source and not _exists(path):
         cause = "no such file, and no such built-in puzzle (`crossword-cp list` names them)"
         raise InputError(cause, source)
@@ -168,6 +171,8 @@ def _apply_flags(document: Document, inputs: Inputs) -> tuple[Grid, Entries | No
         grid = replace(grid, rows=grid.filled(folded), letter_sets=sets)
     if inputs.own_words:
         own = _entries_in(grid, own)
+    if inputs.design and inputs.clear:
+        grid = Grid((OPEN * grid.width,) * grid.height)
     return (grid.cleared() if inputs.clear or inputs.own_words else grid), own
 
 

@@ -17,9 +17,9 @@ def read_rules(inputs: Inputs, document: Document, words: Words, note: Note) -> 
         "allow_reuse": bool(inputs.allow_reuse or document.allow_reuse),
         "letter_values": document.letter_values,
         "base_score": document.base_score,
-        "max_shared_substring": inputs.max_shared_substring,
-        "differ": inputs.differ,
     }
+    for name in ("max_shared_substring", "differ", "design", "max_blocks", "max_words"):
+        rules[name] = getattr(inputs, name)
     if inputs.letter_values is not None:
         values = read_letter_values(inputs.letter_values, inputs.encoding, note)
         rules |= {"letter_values": values, "base_score": 0}
@@ -28,6 +28,8 @@ def read_rules(inputs: Inputs, document: Document, words: Words, note: Note) -> 
         note(f"required, and added at score {DEFAULT_SCORE}: {', '.join(absent):.200}")
         words = words.plus(absent)
     lengths = {site.length for site in document.grid.sites}
+    if inputs.design:
+        lengths = set(range(2, max(document.grid.height, document.grid.width) + 1))
     for word in (word for word in rules["require"] if len(word) not in lengths):
         note(f"warning: {word} is required, but no site has {len(word)} cells")
     if inputs.families is not None:

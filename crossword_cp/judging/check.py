@@ -11,6 +11,7 @@ from functools import cached_property
 from operator import ne
 from typing import TypeGuard
 
+from crossword_cp.judging.blocks import check_blocks
 from crossword_cp.model.errors import WrongAnswerError
 from crossword_cp.model.puzzle import Puzzle
 
@@ -20,7 +21,10 @@ Entry = tuple[bool, int, int, int]  # across?, row or column, start, end
 class Checker:
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle, self._listed = puzzle, list[list[list[str]]]()
-        rows, grid = puzzle.grid.rows, puzzle.grid
+        self._find_entries(puzzle.grid.rows)
+
+    def _find_entries(self, rows: Sequence[str]) -> None:
+        self._rows, grid = rows, self.puzzle.grid
         runs = [
             *_scan(rows, set(grid.bars_right), across=True),
             *_scan(_columns(rows), {(c, r) for r, c in grid.bars_below}, across=False),
@@ -31,7 +35,7 @@ class Checker:
         # For each site with wild cells: its other cells, and what the words have there.
         self._partial: dict[Entry, tuple[list[tuple[int, int]], set[tuple[str, ...]]]] = {}
         covered = {cell for cells in self.cells.values() for cell in cells}
-        self._sets = [(cell, among) for cell, among in grid.letter_sets.items() if cell in covered]
+        self._sets = [(cell, among) for cell, among in grid.letter_sets.items() if cell in covered or rows[cell[0]][cell[1]] == "#"]
         self._fixed = [
             (r, c, mark)
             for r, row in enumerate(rows)
@@ -131,6 +135,14 @@ class Checker:
         for number, row in enumerate(fill, 1):
             if len(row) != grid.width:
                 raise WrongAnswerError(f"row {number} has {len(row)} cells, not {grid.width}")
+        if self.puzzle.rules.design:
+            rows = tuple(
+                "".join("#" if (own, mark) == (".", "#") else own for own, mark in zip(*pair, strict=True))
+                for pair in zip(grid.rows, fill, strict=True)
+            )
+            if rows != self._rows or rows == grid.rows:
+                check_blocks(rows, self.puzzle.rules)
+                self._find_entries(rows)
         for r, c, mark in self._fixed:
             if fill[r][c] != mark:
                 kinds = {"#": "a block", ".": "in no site, so it stays '.'"}

@@ -21,7 +21,7 @@ FIRST_FILL_SECONDS = 1.0
 
 
 class LongSearch(Native):
-    supports = Native.supports - {"first", "best", "proofs", "differ"}
+    supports = Native.supports - {"first", "best", "proofs", "differ", "design"}
 
     def build(self) -> None:
         """Whoever searches the pieces builds the index."""

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from crossword_cp.model.display import grid_html
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid, Site
-from crossword_cp.model.limits import MAX_ALPHABET, MAX_SCORE
+from crossword_cp.model.limits import MAX_ALPHABET, MAX_DESIGN_SIDE, MAX_SCORE
 from crossword_cp.model.rules import Rules, WithRules
 from crossword_cp.model.words import Words
 
@@ -55,6 +55,19 @@ class Puzzle(WithRules):
     def __post_init__(self) -> None:
         if absent := [word for word in self.rules.require if not self.words.copies(word)]:
             object.__setattr__(self, "words", self.words.plus(list(dict.fromkeys(absent))))
+        if self.rules.design and (self.grid.barred or self.grid.wild):
+            raise InputError("a design cannot have bars or wild cells")
+        if self.rules.design and max(self.grid.height, self.grid.width) > MAX_DESIGN_SIDE:
+            raise InputError(f"a design is limited to {MAX_DESIGN_SIDE} x {MAX_DESIGN_SIDE} cells")
+
+    def with_blocks_of(self, rows: Fill) -> "Puzzle":
+        """The ordinary puzzle that a design is a fill of."""
+        if not self.rules.design:
+            return self
+        blocks = {(r, c): BLOCK for r, c in self.grid.cells() if rows[r][c] == BLOCK}
+        grid, shown = self.grid.with_rows(self.grid.filled(blocks)), self.presentation
+        shown = replace(shown, voids=shown.voids.intersection(blocks), source=None, source_format="")
+        return replace(self, grid=grid, rules=self.rules.on_words, presentation=shown)
 
     def with_rules(self, **changes: Any) -> "Puzzle":
         return replace(self, rules=replace(self.rules, **changes))
@@ -102,7 +115,10 @@ class Puzzle(WithRules):
 
     @property
     def lengths(self) -> list[int]:
-        return sorted({site.length for site in self.sites})
+        lengths = {site.length for site in self.sites}
+        if self.rules.design:
+            return list(range(2, max(lengths, default=0) + 1))
+        return sorted(lengths)
 
 
 def _frozen(rule: Any) -> Any:

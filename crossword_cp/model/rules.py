@@ -1,12 +1,13 @@
 """A puzzle's rules, beside those of every crossword. docs/development.md shows how to add one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 from crossword_cp.model.errors import InputError
+from crossword_cp.model.styles import STYLES
 
 
 def _rule(default: Any, feature: str = "") -> Any:
@@ -25,12 +26,32 @@ class Rules:
     families: tuple[tuple[str, ...], ...] = _rule((), "families")
     differ: int | None = _rule(None, "differ")  # sites, between any two fills of a list
     require: tuple[str, ...] = _rule((), "required-words")
+    design: str | None = _rule(None, "design")  # the style in which open cells may become blocks
+    max_blocks: int | None = _rule(None)
+    max_words: int | None = _rule(None)
 
     def __post_init__(self) -> None:
+        least = {"max_shared_substring": 1, "differ": 1, "max_blocks": 0, "max_words": 0}
         for name, value in self.stated().items():
-            is_limit = name in RULE_FEATURES and not isinstance(value, bool | tuple)
-            if is_limit and not (isinstance(value, Integral) and int(value) >= 1):
-                raise InputError(f"{name.replace('_', '-')} is a whole number, and at least 1")
+            if name in least and not (isinstance(value, Integral) and int(value) >= least[name]):
+                flag = name.replace("_", "-")
+                raise InputError(f"{flag} is a whole number, and at least {least[name]}")
+        if self.design not in (None, *STYLES):
+            raise InputError(f"design is {' or '.join(STYLES)}, not {self.design!r:.40}")
+        if not self.design and (self.max_blocks, self.max_words) != (None, None):
+            raise InputError("max-blocks and max-words are limits on a design; add --design STYLE")
+        if self.design and self.differ:
+            raise InputError("--differ compares sites, and with --design each fill has its own")
+
+    def most_blocks(self, cells: int) -> int:
+        """Of a design."""
+        parts, whole = STYLES[str(self.design)].block_share
+        return cells * parts // whole if self.max_blocks is None else self.max_blocks
+
+    @cached_property
+    def on_words(self) -> "Rules":
+        """Those that are left once the blocks are placed."""
+        return replace(self, design=None, max_blocks=None, max_words=None)
 
     def stated(self) -> dict[str, Any]:
         """Those that are not at their default."""
@@ -61,6 +82,9 @@ class WithRules:
 
     rules: Rules
 
+    def require_fixed_blocks(self, user: str, error: type[Exception] = InputError) -> None:
+        if self.rules.design:
+            raise error(f"{user} needs fixed blocks, and cannot take --design")
     @property
     def allow_reuse(self) -> bool:
         return self.rules.allow_reuse

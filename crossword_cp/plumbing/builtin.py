@@ -1,10 +1,12 @@
 """Where the built-in dictionary, puzzles and suites are."""
 
+import re
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent  # importlib.resources would slow every start
 DICTIONARY = _PACKAGE / "data" / "english.dict.gz"
 DICTIONARY_NAME = "english"
+EMPTY_GRID = re.compile("open-([1-9][0-9]{0,8})x([1-9][0-9]{0,8})")  # needs no file
 
 
 def _folder(name: str) -> Path:

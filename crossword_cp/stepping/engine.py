@@ -32,6 +32,7 @@ class Engine:
         """With `provable`, it strikes out no word that the proof checker would keep."""
         if not isinstance(problem, Puzzle | Problem):
             raise TypeError("Engine takes a Puzzle or a Problem, such as load(path)")
+        problem.require_fixed_blocks("Engine")
         CONSULTED.add("native")
         self._problem = Problem.of(problem) if isinstance(problem, Puzzle) else problem
         self._network = solver.network_of(self._problem, Run(Request()))

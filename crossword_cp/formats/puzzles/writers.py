@@ -57,14 +57,15 @@ WRITERS = {
 
 def losses(path: Path, puzzle: Puzzle, rows: Fill) -> list[str]:
     """What the puzzle's file had, and this one will lack."""
+    puzzle = puzzle.with_blocks_of(rows)
     extension, shown = path.suffix.lower() or ".txt", puzzle.presentation
     keeps = WRITERS[extension].keeps if extension in WRITERS else ()
     names = [name for name in (*_TEXTS, "voids") if getattr(shown, name) and name not in keeps]
     lost = ["the grid's outline" if name == "voids" else name for name in names]
     if extension != shown.source_format or "source" not in keeps:
         lost += shown.extras
-    changed = [site for site in puzzle.sites if not shown.clue(site, rows)]
-    if "clues" in keeps and (n := sum((s.direction, s.cells[0]) in shown.clues for s in changed)):
+    clued = sum(bool(clue.text) for clue in shown.clues.values())
+    if "clues" in keeps and (n := clued - sum(bool(shown.clue(s, rows)) for s in puzzle.sites)):
         lost.append(f"{counted(n, 'clue')} for entries that have changed")
     return lost
 
@@ -86,4 +87,4 @@ def render(path: Path, puzzle: Puzzle, rows: Fill) -> str | bytes:
             raise InputError(f"a {extension} file cannot hold bars; use .ipuz or .svg")
         if puzzle.grid.wild and not WRITERS[extension].holds_wild_cells:
             raise InputError(f"a {extension} file cannot hold wild cells; use .grid, .txt or .svg")
-        return WRITERS[extension].write(puzzle, rows)
+        return WRITERS[extension].write(puzzle.with_blocks_of(rows), rows)

@@ -1,0 +1,1 @@
+"""Places the blocks as well as the letters. The engine fills each pattern of blocks."""

@@ -1,0 +1,46 @@
+"""From a brief and a task to designs."""
+
+from collections.abc import Iterator
+
+from crossword_cp.design.annealing import Annealing
+from crossword_cp.design.brief import Brief
+from crossword_cp.design.exhaustive import Exhaustive, networks
+from crossword_cp.design.sweeps import Sweeps
+from crossword_cp.engine.search.searcher import NO_SCORE
+from crossword_cp.engine.search.threads import usable_threads
+from crossword_cp.engine.solver import fills
+from crossword_cp.engine.tasks.portfolio import Incumbent, Method, Portfolio, race
+from crossword_cp.model.grid import Fill
+
+__all__ = ["Brief", "designs"]
+
+USUAL_MEMORY = 1_200 << 20  # for the beams of all threads together
+
+
+def designs(brief: Brief) -> Iterator[Fill]:
+    run = brief.run
+    if run.task in ("count", "all"):
+        for network in networks(brief):
+            run.tick()
+            yield from fills(network, run) if network else ()
+        return
+    threads = usable_threads(run)
+    memory = int(0.4 * limit if (limit := run.request.memory_limit) else USUAL_MEMORY) // threads
+    first, *others = (_finders(brief, run.seed + (n << 32), memory) for n in range(threads))
+    portfolios = [Portfolio(*first, Exhaustive(brief)), *(Portfolio(*m) for m in others if m)]
+    best, shown = Incumbent(), NO_SCORE
+    for _ in race(portfolios, best, run):
+        if best.score > shown:
+            shown = best.score
+            yield brief.rows(best)
+        if best.score >= best.ceiling:
+            return
+
+
+def _finders(brief: Brief, seed: int, memory: int) -> list[Method]:
+    if not brief.tables:
+        return []
+    # Symmetry settles half of the blocks before a sweep gets to them.
+    is_swept = brief.run.task == "best" and not brief.style.is_symmetric
+    annealing = Annealing(brief, seed, memory, is_alone=not is_swept)
+    return [annealing, Sweeps(brief, seed, memory)] if is_swept else [annealing]
