@@ -23,7 +23,9 @@ def E(name: str, default: float) -> float:
     return float(os.environ.get(name, default))
 
 
-TEMPERATURES = np.geomspace(E("HOT", 2500), E("COLD", 200), 20).astype(int).tolist()  # in thousandths
+TEMPERATURES = (
+    np.geomspace(E("HOT", 2500), E("COLD", 200), 20).astype(int).tolist()
+)  # in thousandths
 MOVES = E("MOVES", 5)  # at each, for each cell
 CAUTION = E("CAUTION", 1.0)
 FILL_WORK = E("FILL", 10) * SLICE
@@ -46,7 +48,15 @@ class Annealing(Method):
                 search = Restarting(network, self.chance.getrandbits(31))
                 yield from _for_a_while(search, found, FILL_WORK * hardship)
                 if os.environ.get("SAY"):
-                    print(attempt, round(brief.run.elapsed(), 2), len(network.problem.sites), round(self.cost, 1), found.score == 0, bool(found.exhausted), round(search.least_open, 2))
+                    print(
+                        attempt,
+                        round(brief.run.elapsed(), 2),
+                        len(network.problem.sites),
+                        round(self.cost, 1),
+                        found.score == 0,
+                        bool(found.exhausted),
+                        round(search.least_open, 2),
+                    )
                 if found.score == 0:
                     brief.offer(fill := network.decode(found.fill[None])[0], best)
                     yield 0

@@ -10,7 +10,7 @@ import os
 
 import numpy as np
 
-from crossword_cp.design.lines import CHILD, CLAIM, GAIN, LETTERS, NODE, Lines
+from crossword_cp.design.lines import CHILD, CLAIM, FUTURE, FUTURE_BITS, GAIN, LETTERS, NODE, Lines
 from crossword_cp.design.shape import Shape, hangs_together
 from crossword_cp.design.vocabulary import END
 from crossword_cp.engine.alphabet import ANY_LETTER, RADIX
@@ -32,7 +32,9 @@ from crossword_cp.model.styles import Style
 
 VALUE, BLOCKS, ELDER, YOUNGER, DOWN, ACROSS = range(6)  # the entries of a row
 HOPELESS = 1 << 29  # a charge
-LINEAGES = int(os.environ.get("LIN", 100))  # a beam dies of sameness unless it descends from at least so many designs
+LINEAGES = int(
+    os.environ.get("LIN", 50)
+)  # a beam dies of sameness unless it descends from at least so many designs
 MOVES_PER_ROW = 4  # that are ranked; about half are refused
 
 
@@ -41,6 +43,8 @@ class Designs(Part):
     shape: Shape
     charge: I32  # [step][blocks so far]: for being ahead of or behind the expected number
     block_gain: int
+    affinity: I32  # [upper letter][lower letter]: how well one follows the other
+    lineages: int
     rows: I32  # two generations
     keys: I64  # [row]: a hash of its future. Rows with the same one are merged
     row_size: int
@@ -67,7 +71,11 @@ class Designs(Part):
         self.allocate(2 * width, "keys heirs")
         self.allocate(2 << width.bit_length(), "merged")
         self.allocate(1 << 16, "shapes")
-        self.moves, self.history = np.empty(RADIX * width, np.int64), np.empty(cells * width, np.int32)
+        self.lineages = LINEAGES
+        self.moves, self.history = (
+            np.empty(RADIX * width, np.int64),
+            np.empty(cells * width, np.int32),
+        )
         self.rows[ACROSS : self.blocks_at] = lines.root[: lines.height]
 
     @staticmethod
@@ -82,9 +90,9 @@ class Designs(Part):
         moves[:ranked].sort()
         return make_moves(self, min(ranked, len(moves)))
 
-    def letters(self, row: int) -> U8:
-        """[row][column] of a finished design. The best is the first."""
-        letters = np.zeros(self.step, np.uint8)
+    def letters(self, row: int) -> I64:
+        """[row][column], with -1 for the cells to come. The best row is the first."""
+        letters = np.full(len(self.is_block), -1)
         for step in reversed(range(self.step)):
             row, letters[step] = divmod(self.history.item(step * self.width + row), RADIX)
         return letters.reshape(-1, self.lines.height).T
@@ -96,28 +104,51 @@ def child_of(d: Designs, node: int, letter: int) -> int:
     return int(d.lines.nodes[node + CHILD] + NODE * earlier)
 
 
+@inline
+def accord(d: Designs, upper: int, lower: int) -> int:
+    """Of the futures of two neighbouring rows. Belief propagation cannot see them clash."""
+    total, last = 0, (1 << FUTURE_BITS) - 1
+    while upper and lower:
+        total += d.affinity[((upper & last) - 1) * RADIX + (lower & last) - 1]
+        upper, lower = upper >> FUTURE_BITS, lower >> FUTURE_BITS
+    return total
+
+
+@inline
+def charge_of(d: Designs, blocks: int) -> int:
+    return int(d.charge[d.step * (length(d.charge) // length(d.is_block)) + blocks])
+
+
 @entry
 def list_moves(d: Designs) -> int:
     nodes, height, moves = d.lines.nodes, d.lines.height, 0
     col = d.step // height
-    line, charges = d.step - col * height, d.step * (length(d.charge) // length(d.is_block))
+    line = d.step - col * height
     for index in range(d.size):
         row = (d.old + index) * d.row_size
         if line == 0:
             d.rows[row + DOWN] = d.lines.root[height + col]
             d.rows[row + ELDER], d.rows[row + YOUNGER] = d.rows[row + YOUNGER], index
         across, down = d.rows[row + ACROSS + line], d.rows[row + DOWN]
-        below = nodes[d.rows[row + ACROSS + line + 1] + LETTERS] if line + 1 < height else -1
+        below, upper, lower, own = -1, 0, 0, nodes[across + FUTURE]
+        if line:
+            upper = nodes[d.rows[row + ACROSS + line - 1] + FUTURE]
+        if line + 1 < height:
+            below = nodes[d.rows[row + ACROSS + line + 1] + LETTERS]
+            lower = nodes[d.rows[row + ACROSS + line + 1] + FUTURE]
+        before = d.rows[row + VALUE] - accord(d, upper, own >> FUTURE_BITS) - accord(d, own, lower)
         letters = nodes[across + LETTERS] & nodes[down + LETTERS] & ANY_LETTER
         while letters:
             letter = lowest(letters)
             letters &= letters - 1
             one, other = child_of(d, across, letter), child_of(d, down, letter)
-            charge = d.charge[charges + d.rows[row + BLOCKS] + (letter == END)]
-            value = d.rows[row + VALUE] + nodes[one + GAIN] + nodes[other + GAIN]
-            value += d.block_gain * (letter == END)
-            d.moves[moves] = (charge - value) << 32 | index * RADIX + letter
-            moves += (nodes[other + LETTERS] & below != 0) & (charge < HOPELESS)
+            charge = charge_of(d, d.rows[row + BLOCKS] + (letter == END))
+            if nodes[other + LETTERS] & below and charge < HOPELESS:
+                value, future = before + nodes[one + GAIN] + nodes[other + GAIN], nodes[one + FUTURE]
+                value += accord(d, upper, future) + accord(d, future, lower >> FUTURE_BITS)
+                value += d.block_gain * (letter == END)
+                d.moves[moves] = (charge - value) << 32 | index * RADIX + letter
+                moves += 1
     d.lines.work += 10 * d.size + 15 * moves
     return moves
 
@@ -128,7 +159,9 @@ def claims(d: Designs, row: int, node: int, child: int) -> bool:
     item, is_new = d.lines.nodes[child + CLAIM], 0
     if not item or item == d.lines.nodes[node + CLAIM]:
         return True
-    code = mixed(item + d.width * length(d.lines.is_kept) + d.lines.top)  # chance hits differ by sweep
+    code = mixed(
+        item + d.width * length(d.lines.is_kept) + d.lines.top
+    )  # chance hits differ by sweep
     for shift in range(16, 64, 16):
         bit = (code >> shift & 0xFFFF) * 32 * (d.row_size - d.filter_at) >> 16
         is_new |= ~d.rows[row + d.filter_at + (bit >> 5)] >> (bit & 31) & 1
@@ -147,7 +180,9 @@ def is_sound(d: Designs, row: int) -> bool:
         for line in range(height):
             for col in range(width):
                 cell = line * width + col
-                is_block = d.rows[row + d.blocks_at + (cell >> 5)] >> (cell & 31) & 1 | d.is_block[cell]
+                is_block = (
+                    d.rows[row + d.blocks_at + (cell >> 5)] >> (cell & 31) & 1 | d.is_block[cell]
+                )
                 d.shape.blocked[(line + 1) * d.shape.stride + col] = is_block
         d.shapes[slot] = code & -2 | hangs_together(d.shape)
         d.lines.work += 20 * height * width
@@ -158,7 +193,11 @@ def is_sound(d: Designs, row: int) -> bool:
 def make_move(d: Designs, move: int, index: int, mask: int) -> bool:
     """Writes a row of the next generation. False if it breaks a rule, or has a better like."""
     nodes, letter, parent = d.lines.nodes, move & RADIX - 1, d.old + (move & 0x7FFFFFFF) // RADIX
-    col, row, new = d.step // d.lines.height, parent * d.row_size, (d.width - d.old + index) * d.row_size
+    col, row, new = (
+        d.step // d.lines.height,
+        parent * d.row_size,
+        (d.width - d.old + index) * d.row_size,
+    )
     line = d.step - col * d.lines.height
     across, down = d.rows[row + ACROSS + line], d.rows[row + DOWN]
     one, other = child_of(d, across, letter), child_of(d, down, letter)
@@ -179,7 +218,7 @@ def make_move(d: Designs, move: int, index: int, mask: int) -> bool:
         d.rows[new + BLOCKS] += 1
         if not is_sound(d, new):
             return False
-    d.rows[new + VALUE] += nodes[one + GAIN] + nodes[other + GAIN] + d.block_gain * (letter == END)
+    d.rows[new + VALUE] = charge_of(d, d.rows[new + BLOCKS]) - (move >> 32)
     d.rows[new + ACROSS + line], d.rows[new + DOWN] = one, other
     d.merged[slot], d.keys[d.width - d.old + index] = key | 1, key
     d.history[d.step * d.width + index] = move & 0x7FFFFFFF
@@ -194,7 +233,7 @@ def make_moves(d: Designs, moves: int) -> int:
         d.merged[slot] = 0
     for ancestor in range(d.width):
         d.heirs[ancestor] = 0
-    for most in range(1 + d.width // LINEAGES, 2 * d.width + 2, d.width):
+    for most in range(1 + d.width // d.lineages, 2 * d.width + 2, d.width):
         waiting = 0
         for at in range(moves):
             move = d.moves[at]
@@ -209,6 +248,6 @@ def make_moves(d: Designs, moves: int) -> int:
                 size += 1
         moves = waiting
     d.lines.work += 20_000 + 100 * size
-    d.old, d.size = d.width - d.old, size
-    d.step += 1
+    if size:
+        d.old, d.size, d.step = d.width - d.old, size, d.step + 1
     return size

@@ -17,9 +17,10 @@ from crossword_cp.engine.beam.tries import PER_NAT
 from crossword_cp.engine.jit.kernels import entry, inline, kernel, length, lowest, popcount
 from crossword_cp.engine.jit.parts import F64, I32, I64, U8, U32, Part
 
-# The entries of a node. It claims the item of a word that has most of its weight.
-LETTERS, CHILD, GAIN, CLAIM, NODE = range(5)
-DOMINANT = 0.8
+# The entries of a node. If one way to go on has most of its weight, the node claims that word's
+# item, and its future is the next letters: each plus one, in so many bits, the first lowest.
+LETTERS, CHILD, GAIN, CLAIM, FUTURE, NODE = range(6)
+DOMINANT, FUTURE_BITS = 0.8, 6
 DAMPING, FAINTEST = 0.3, 1e-7
 
 
@@ -81,6 +82,7 @@ def end_word(lines: Lines, word: int, position: int, before: float, node: int) -
         lines.nodes[node + LETTERS] = lines.nodes[following + LETTERS]
         lines.nodes[node + CHILD] = lines.nodes[following + CHILD]
         lines.nodes[node + CLAIM] = 0 if is_settled else item
+        lines.nodes[node + FUTURE] = lines.nodes[following + FUTURE] if position < lines.size else 0
     return float(weight * lines.ahead[position + 1])
 
 
@@ -91,7 +93,7 @@ def finish_line(lines: Lines, prefix: int, position: int, before: float, node: i
     letters, children = vocabulary.letters[prefix] & lines.allowed[position], lines.top
     lines.top += NODE * popcount(letters) if node else 0
     letters = letters if lines.top + NODE * RADIX < length(nodes) else 0
-    total, heaviest, claim, alive = 0.0, 0.0, 0, 0
+    total, heaviest, claim, future, alive = 0.0, 0.0, 0, 0, 0
     while letters:
         letter, rank = lowest(letters), popcount(alive)
         letters &= letters - 1
@@ -103,17 +105,26 @@ def finish_line(lines: Lines, prefix: int, position: int, before: float, node: i
             rest = finish_line(lines, longer, position + 1, before * heard, child)
         if rest > 0.0:
             lines.said[lines.start * length(lines.heard) + here + letter] += before * rest
-            lines.shares[here + rank], alive, total = rest, alive | 1 << letter, total + heard * rest
+            lines.shares[here + rank], alive, total = (
+                rest,
+                alive | 1 << letter,
+                total + heard * rest,
+            )
             if node and heard * rest > heaviest:
                 heaviest, claim = heard * rest, nodes[child + CLAIM]
+                future = (nodes[child + FUTURE] << FUTURE_BITS | letter + 1) & (1 << 30) - 1
     lines.work += 12
     if node:
         for rank in range(popcount(alive)):
             gain = math.log(lines.shares[here + rank] / (total + 1e-300))
             nodes[children + NODE * rank + GAIN] = int(PER_NAT * gain)
         is_last = position == lines.size  # all such nodes have one future, and so one name
-        nodes[node + LETTERS], nodes[node + CHILD] = -1 if is_last else alive, 0 if is_last else children
+        nodes[node + LETTERS], nodes[node + CHILD] = (
+            -1 if is_last else alive,
+            0 if is_last else children,
+        )
         nodes[node + CLAIM] = claim if heaviest > DOMINANT * total else 0
+        nodes[node + FUTURE] = future if heaviest > DOMINANT * total and not is_last else 0
         lines.top = children if is_last or not alive else lines.top
     return total
 
@@ -141,7 +152,10 @@ def listen(lines: Lines, crossing: int, first: int, step: int) -> None:
 def weigh_line(lines: Lines, line: int) -> int:
     """Passes its messages, and builds its lattice if `top` is set. False if nothing fits it."""
     is_down, cells = line >= lines.height, length(lines.masks)
-    first, step = line - lines.height if is_down else line * lines.width, lines.width if is_down else 1
+    first, step = (
+        line - lines.height if is_down else line * lines.width,
+        lines.width if is_down else 1,
+    )
     size = lines.size = lines.height if is_down else lines.width
     listen(lines, 0 if is_down else cells, first, step)
     for start in range(size, -1, -1):
@@ -150,7 +164,7 @@ def weigh_line(lines: Lines, line: int) -> int:
             node = lines.root[line] = lines.first[start] = lines.top
             lines.top += NODE if node else 0
             lines.ahead[start] = finish_line(lines, lines.trie[is_down], start, 1.0, node)
-    lines.behind[0] = 1.0
+    lines.behind[0], lines.nodes[lines.root[line] + CLAIM] = 1.0, 0  # its children make the claim
     for position in range(size):
         here, behind, strongest = position * RADIX, 0.0, 1e-300
         for start in range(position + 1):
@@ -159,11 +173,15 @@ def weigh_line(lines: Lines, line: int) -> int:
         for letter in range(RADIX):
             said = 0.0
             for start in range(position + 1):
-                said += lines.behind[start] * lines.said[start * length(lines.heard) + here + letter]
+                said += (
+                    lines.behind[start] * lines.said[start * length(lines.heard) + here + letter]
+                )
             lines.shares[letter], strongest = said, max(strongest, said)
         message = (is_down * cells + first + position * step) * RADIX
         for letter in range(0 if lines.top else RADIX):
             news = max(FAINTEST, lines.shares[letter] / strongest)
-            lines.message[message + letter] += (1 - DAMPING) * (news - lines.message[message + letter])
+            lines.message[message + letter] += (1 - DAMPING) * (
+                news - lines.message[message + letter]
+            )
     lines.work += 2 * length(lines.said)
     return lines.ahead[0] > 0.0

@@ -62,7 +62,10 @@ class Pattern(Part):
         self.movable = np.array([numbers[cell] for cell in free])
         self.twin_sum = (numbers[0, 0] + numbers[-1, -1]) * style.is_symmetric
         self.shortest_run, self.blocks_may_touch = style.shortest_run, style.blocks_may_touch
-        self.most_blocks, self.most_words = min(brief.most_blocks, size), min(brief.most_words, size)
+        self.most_blocks, self.most_words = (
+            min(brief.most_blocks, size),
+            min(brief.most_words, size),
+        )
         shares = brief.lexicon.frequency / brief.lexicon.frequency.sum()
         self.agreement, self.best_cost = -math.log(shares @ shares), math.inf
         self.allocate(size, "ease blurred caution best")
@@ -71,7 +74,9 @@ class Pattern(Part):
 
     def best_draft(self) -> Fill | None:
         blocks = map(tuple, np.argwhere(self.shape.inside(self.best)).tolist())
-        return self.draft.filled(dict.fromkeys(blocks, BLOCK)) if self.best_cost < math.inf else None
+        return (
+            self.draft.filled(dict.fromkeys(blocks, BLOCK)) if self.best_cost < math.inf else None
+        )
 
 
 @kernel
@@ -88,11 +93,17 @@ def ease_of(p: Pattern, start: int, step: int, size: int) -> float:
             for digit in range(digits):
                 letter = p.given[(start + at * step) * digits + digit]
                 if letter >= 0:
-                    fitting &= lexicon.columns[column(lexicon, group, at * digits + digit, letter) + block]
+                    fitting &= lexicon.columns[
+                        column(lexicon, group, at * digits + digit, letter) + block
+                    ]
         words += popcount(fitting)
     if not words:
         return NO_WORD
-    return ENOUGH_EASE / 2 if givens == size else (math.log(words) - (size - givens) * p.agreement / 2) / size
+    return (
+        ENOUGH_EASE / 2
+        if givens == size
+        else (math.log(words) - (size - givens) * p.agreement / 2) / size
+    )
 
 
 @entry
@@ -102,7 +113,9 @@ def weigh_runs(p: Pattern) -> None:
             step, size = p.shape.steps[direction], 0
             while not p.shape.blocked[cell + size * step]:
                 size += 1
-                p.run_ease[(2 * cell + direction) * length(p.group) + size] = ease_of(p, cell, step, size)
+                p.run_ease[(2 * cell + direction) * length(p.group) + size] = ease_of(
+                    p, cell, step, size
+                )
 
 
 @kernel
@@ -179,7 +192,10 @@ def anneal(p: Pattern, moves: int, thousandths: int) -> None:
         one = other = 0
         if cost < math.inf:
             at = drawn(p, length(p.movable))
-            one, other = p.movable[at], p.movable[min(max(0, at + drawn(p, 3) - 1), length(p.movable) - 1)]
+            one, other = (
+                p.movable[at],
+                p.movable[min(max(0, at + drawn(p, 3) - 1), length(p.movable) - 1)],
+            )
             other = other if p.shape.blocked[one] != p.shape.blocked[other] else 0
             flip(p, one)
             if other:

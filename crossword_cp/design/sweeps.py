@@ -4,12 +4,15 @@ import math
 import os
 from collections.abc import Generator, Iterator
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crossword_cp.design.brief import Brief
 from crossword_cp.design.frontier import HOPELESS, Designs
 from crossword_cp.design.lines import NODE, Lines, weigh_line
+from crossword_cp.design.themes import beyond
 from crossword_cp.design.vocabulary import END, USUAL_BETA, Vocabulary
 from crossword_cp.engine.alphabet import ANY_LETTER, RADIX
 from crossword_cp.engine.beam.tries import PER_NAT
@@ -23,11 +26,19 @@ def E(name: str, default: float) -> float:
     return float(os.environ.get(name, default))
 
 
-WORDS = int(E("WORDS", 30_000))
+WORDS = int(E("WORDS", 20_000))
 NODES_PER_WORD = 4  # in the lattices, for each cell
 ROUNDS = int(E("ROUNDS", 4))  # of belief propagation
-FIRST_WIDTH = int(E("WIDTH", 10_000))
+FIRST_WIDTH = int(E("WIDTH", 20_000))
 FINALISTS = 5  # that are tried, since the beam knows only the commonest rules
+
+
+Cells = NDArray[np.bool_]
+
+
+class Design(NamedTuple):
+    rows: Fill
+    score: int  # NO_SCORE if it is unfinished
 
 
 class Sweeps(Method):
@@ -35,7 +46,7 @@ class Sweeps(Method):
 
     def __init__(self, brief: Brief, seed: int, memory: int) -> None:
         self.brief, self.chance, self.memory = brief, Random(seed), memory
-        self.block_price, self.width = 5.0, FIRST_WIDTH
+        self.block_price = E("PRICE", 5.0)
 
     def steps(self, best: Incumbent) -> Iterator[int]:
         brief, grid = self.brief, self.brief.grid
@@ -44,43 +55,50 @@ class Sweeps(Method):
         self.lines = Lines(self.vocabulary, max(grid.height, grid.width), min(room, 2**28))
         while brief.rules.require and best.score == NO_SCORE:
             yield SLICE
+        width, records = FIRST_WIDTH, list[int]()
         while True:
-            found = Incumbent()
-            for _ in range(int(E("SWEEPS", 4))):
-                yield from self._sweep(self._required(best), self.chance.randrange(8), found)
-                best.offer(found.fill, found.score)
+            start = Design(brief.rows(best) if brief.rules.require else grid.rows, NO_SCORE)
+            draft = self._kept(start.rows, np.zeros((grid.height, grid.width), bool))
+            design = yield from self._sweep(draft, self.chance.randrange(8), width, best)
             idle = 0
-            while found.score > NO_SCORE and idle < E("IDLE", 10):
-                score, way = found.score, self.chance.randrange(8)
-                draft = self._cut(brief.rows(found), way)
-                yield from self._sweep(draft, way, found)
-                best.offer(found.fill, found.score)
-                idle = 0 if found.score > score else idle + 1
-            self.width = int(self.width * E("GROW", 1.5))
+            # The better a design is beside the earlier ones, the longer it is worked on.
+            while idle < E("IDLE", 4) * (1 + E("LONG", 4) * np.mean(np.array([NO_SCORE, *records]) < design.score) ** 3):
+                draft, way = self._cut(design.rows)
+                new = yield from self._sweep(draft, way, int(width * E("PW", 0.4)), best)
+                idle = 0 if new.score > design.score else idle + 1
+                design = new if new.score >= max(design.score, NO_SCORE + 1) else design
+            records.append(design.score)
+            if os.environ.get("SAY"):
+                print("trial", design.score)
+            width = int(width * E("GROW", 1.1))
 
-    def _required(self, best: Incumbent) -> Fill:
-        """The grid, with the required words where the best design has them."""
-        return self._kept(self.brief.rows(best), np.zeros((0, 0), bool)) if self.brief.rules.require else self.brief.grid.rows
-
-    def _kept(self, fill: Fill, is_kept: U8) -> Fill:
+    def _kept(self, rows: Fill, is_kept: Cells) -> Fill:
+        """These cells, and the required words with the blocks at their ends."""
         grid = self.brief.grid
         cells = set(map(tuple, np.argwhere(is_kept).tolist()))
-        for site, word in grid.with_rows(fill).entries(fill).items():
+        for site, word in grid.with_rows(rows).entries(rows).items():
             if word in self.brief.rules.require:
-                (r, c), (s, d), down = site.cells[0], site.cells[-1], site.direction == "down"
-                cells |= {*site.cells, (r - down, c - (not down)), (s + down, d + (not down))}
-        return grid.filled({(r, c): fill[r][c] for r, c in cells.intersection(grid.cells())})
+                cells |= {*site.cells, *beyond(site.cells, 1)}
+        return grid.filled({(r, c): rows[r][c] for r, c in cells.intersection(grid.cells())})
 
-    def _cut(self, fill: Fill, way: int) -> Fill:
-        """What is left without the part to which a sweep in this way comes last."""
-        is_kept = np.zeros((len(fill), len(fill[0])), bool)
-        view = _turned(is_kept, way)
-        rows, cols = np.indices(view.shape)
-        slant = self.chance.uniform(-1, 1) * E("SLANT", 1)
-        rank = cols + slant * rows
-        view[:] = rank <= np.quantile(rank, self.chance.uniform(E("KLO", 0.2), E("KHI", 0.6)))
-        self.info = f"{slant:.1f} {view.mean():.2f}"
-        return self._kept(fill, is_kept)
+    def _cut(self, rows: Fill) -> tuple[Fill, int]:
+        """Empties a poor strip at one side, and gives a way to sweep along it.
+
+        Few lines are open across a strip, so the beam misses little there.
+        """
+        grid, chance, cuts = self.brief.grid.with_rows(rows), self.chance, []
+        worth = np.array([[-1e9 * (mark == OPEN) for mark in row] for row in rows])
+        for site, word in grid.entries(rows).items():
+            worth[tuple(np.transpose(site.cells))] += self.vocabulary.merits.get(word, 0) / len(word)
+        for _ in range(int(E("CUTS", 2)) + 20 * (worth.min() < -1e8)):
+            way, is_kept = chance.randrange(8), np.zeros(worth.shape, bool)
+            down, across = np.indices(_turned(worth, way).shape)
+            rank = chance.choice([-1, 1]) * down + chance.gauss(0, chance.choice([0.01, E("SLANT", 0.5)])) * across
+            _turned(is_kept, way)[:] = rank < np.quantile(rank, chance.uniform(E("KLO", 0.52), E("KHI", 0.75)))
+            is_whole = worth[is_kept].min(initial=0) > -1e8
+            cuts.append((not is_whole, worth[~is_kept].clip(-1e7).clip(0).mean(), way, is_kept))
+        *_, way, is_kept = min(cuts, key=lambda cut: cut[:2])
+        return self._kept(rows, is_kept), way
 
     def _masks(self, draft: Fill) -> U32:
         grid, bits = self.brief.grid, {x: 1 << at for at, x in enumerate(self.vocabulary.alphabet)}
@@ -90,43 +108,47 @@ class Sweeps(Method):
             masks[cell] &= sum(bits.get(letter, 0) for letter in set(letters))
         return masks
 
-    def _sweep(self, draft: Fill, way: int, best: Incumbent) -> Iterator[int]:
-        """Offers `best` the design that it finds, if any."""
+    def _sweep(self, draft: Fill, way: int, width: int, best: Incumbent) -> Generator[int, None, Design]:
+        """Offers `best` the design that it finds. If the beam dies, it returns how far it got."""
         brief, lines, masks = self.brief, self.lines, _turned(self._masks(draft), way)
         started = brief.run.elapsed()
         lines.height, lines.width = masks.shape
         lines.masks, lines.trie = masks.ravel(), self.vocabulary.roots[[way & 1, way >> 1 & 1]]
         beta = E("BETA", USUAL_BETA) * 2 ** self.chance.gauss(0, 0.1)
-        noise = np.random.default_rng(self.chance.getrandbits(32)).normal(0, E("NOISE", 0.0), len(self.vocabulary.merit))
+        noise = np.random.default_rng(self.chance.getrandbits(32)).normal(
+            0, E("NOISE", 0.0), len(self.vocabulary.merit)
+        )
         lines.weight = np.exp(beta * self.vocabulary.merit + noise)
         lines.is_kept[:] = False
         settled = brief.grid.with_rows(draft).entries(draft).values()
         lines.is_kept[[self.vocabulary.items.get(word, 0) for word in settled]] = True
         lines.is_kept[0] = False
         if not (yield from self._believe()):
-            return
+            return Design(draft, NO_SCORE)
         believed = brief.run.elapsed()
         widest = self.memory // (2 * Designs.bytes_per_row(*masks.shape))
-        beam = Designs(lines, brief.style, max(1, min(self.width, widest)))
+        beam = Designs(lines, brief.style, max(1, min(width, widest)))
         beam.charge = self._charges(lines.block_chances().reshape(masks.shape).T.ravel())
         beam.block_gain = -int(PER_NAT * self.block_price)
-        score = None
-        for _ in range(brief.cells):
-            if not beam.decide_cell():
-                break
+        affinity = self.vocabulary.affinity.T if way & 2 else self.vocabulary.affinity
+        beam.affinity = (PER_NAT * E("ACC", 1) * (affinity + E("SHIFT", 0.3))).astype(np.int32)
+        while beam.step < brief.cells and beam.decide_cell():
             yield _take_work(beam.lines)
-        marks = np.array([*self.vocabulary.alphabet, *[BLOCK] * RADIX])
+        marks, design = np.array([*self.vocabulary.alphabet, *[BLOCK] * RADIX, OPEN]), None
         for row in range(min(FINALISTS, beam.size)):
-            letters = np.zeros((brief.grid.height, brief.grid.width), np.uint8)
+            letters = np.zeros((brief.grid.height, brief.grid.width), np.int64)
             _turned(letters, way)[:] = beam.letters(row)
-            fill = tuple(map("".join, marks[letters].tolist()))
+            rows = tuple(map("".join, marks[letters].tolist()))
+            design = design or Design(rows, NO_SCORE)
             yield brief.set_up_work
-            if brief.is_fill(fill):
-                brief.offer(fill, best)
-                score = brief.score(fill)
+            if beam.step == brief.cells and brief.is_fill(rows):
+                brief.offer(rows, best)
+                design = Design(rows, brief.score(rows))
                 break
+        assert design
         if os.environ.get("SAY"):
-            print(f"{brief.run.elapsed():.1f} bp {believed - started:.2f} beam {brief.run.elapsed() - believed:.2f} open {''.join(draft).count('.')} way {way} w {beam.width} nodes {lines.top // 4000}k price {self.block_price:.2f} beta {beta:.2f} step {beam.step} -> {score} {getattr(self, 'info', '')}")
+            print(f"{brief.run.elapsed():.1f} bp {believed - started:.2f} beam {brief.run.elapsed() - believed:.2f} open {''.join(draft).count('.')} w {beam.width} price {self.block_price:.2f} step {beam.step} -> {max(0, design.score)}")
+        return design
 
     def _believe(self) -> Generator[int, None, bool]:
         """Passes messages, and prices the block so that the expected number is the limit."""
@@ -140,21 +162,28 @@ class Sweeps(Method):
                 yield _take_work(lines)
             if 0 < left < ROUNDS:
                 chances = lines.block_chances()
-                excess = (chances.sum() - self.brief.most_blocks) / (1 + chances @ (1 - chances))
-                self.block_price = max(0.0, self.block_price + min(max(E("NEWTON", 1) * excess, -1), 1))
+                certain = np.count_nonzero(chances == 1)
+                wanted = certain + E("TARGET", 0.8) * (self.brief.most_blocks - certain)
+                excess = (chances.sum() - wanted) / (1 + chances @ (1 - chances))
+                self.block_price = max(
+                    0.0, self.block_price + min(max(E("NEWTON", 1) * excess, -1), 1)
+                )
         return True
 
     def _charges(self, chances: F64) -> I32:
         """[step][blocks so far]. The number of blocks still to come is about normal."""
         most, price = min(self.brief.most_blocks, len(chances)), self.block_price
         expected, variance, certain = (
-            (each.sum() - each.cumsum())[:, None] for each in (chances, chances * (1 - chances), chances == 1)
+            (each.sum() - each.cumsum())[:, None]
+            for each in (chances, chances * (1 - chances), chances == 1)
         )
         variance, left = E("VAR", 1) * variance + 0.01, most - np.arange(most + 2)
         # Blocks that are left over need not be placed, but then their price is lost.
         placed = np.minimum(left - expected, price * variance)
         charge = placed**2 / (2 * variance) + price * (left - expected - placed)
-        return np.where(left < certain, HOPELESS, np.minimum(PER_NAT * charge, HOPELESS / 2)).astype(np.int32)
+        return np.where(
+            left < certain, HOPELESS, np.minimum(PER_NAT * charge, HOPELESS / 2)
+        ).astype(np.int32)
 
 
 def _turned(by_cell: np.ndarray, way: int) -> np.ndarray:

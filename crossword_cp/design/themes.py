@@ -1,7 +1,7 @@
 """Lays the required words out in an empty grid, before any other block is placed."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, product
 from random import Random
 
@@ -62,7 +62,7 @@ def _places(height: int, width: int, length: int) -> Iterator[list[Cell]]:
             yield [(row + at, col) for at in range(length)]
 
 
-def _beyond(cells: list[Cell], distance: int) -> list[Cell]:
+def beyond(cells: Sequence[Cell], distance: int) -> list[Cell]:
     (top, left), (bottom, right) = cells[0], cells[-1]
     down, across = (0, distance) if top == bottom else (distance, 0)
     return [(top - down, left - across), (bottom + down, right + across)]
@@ -75,16 +75,20 @@ def _is_inside(brief: Brief, cell: Cell) -> bool:
 def _fitted(brief: Brief, marks: Marks, word: str, cells: list[Cell]) -> Marks | None:
     """What the word adds at this place, with a block at each end."""
     letters, sets = dict(zip(cells, word, strict=False)), brief.grid.letter_sets
-    ends = {cell: BLOCK for cell in _beyond(cells, 1) if _is_inside(brief, cell)}
+    ends = {cell: BLOCK for cell in beyond(cells, 1) if _is_inside(brief, cell)}
     if not word[1:] or any(marks.get(cell, BLOCK) != BLOCK for cell in ends):
         return None
-    if any(marks.get(c, OPEN) not in (OPEN, x) or x not in sets.get(c, x) for c, x in letters.items()):
+    if any(
+        marks.get(c, OPEN) not in (OPEN, x) or x not in sets.get(c, x) for c, x in letters.items()
+    ):
         return None
     new = _with_twins(brief, letters | ends) or {}
     return {cell: marks.get(cell, mark) if mark == OPEN else mark for cell, mark in new.items()}
 
 
-def _cost(brief: Brief, marks: Marks, word: str, cells: list[Cell], twin_place: list[Cell]) -> float:
+def _cost(
+    brief: Brief, marks: Marks, word: str, cells: list[Cell], twin_place: list[Cell]
+) -> float:
     if all(brief.grid[cell] == letter for cell, letter in zip(cells, word, strict=True)):
         return -math.inf
     is_down, twins = cells[0][0] != cells[-1][0], {_twin(brief, cell) for cell in cells}
@@ -99,7 +103,7 @@ def _cost(brief: Brief, marks: Marks, word: str, cells: list[Cell], twin_place: 
         is_taken = near in twins or marks.get(near, BLOCK) != BLOCK
         cost += BESIDE / distance**2 * (is_taken or 0.5 * (not _is_inside(brief, near)))
     for end in (0, 1):
-        room = [_beyond(cells, n)[end] for n in range(2, brief.style.shortest_run + 2)]
+        room = [beyond(cells, n)[end] for n in range(2, brief.style.shortest_run + 2)]
         inside = sum(_is_inside(brief, cell) for cell in room)
         cost += STUB * inside * (inside < len(room))
     return cost

@@ -12,12 +12,14 @@ import numpy as np
 
 from crossword_cp.design.brief import Brief
 from crossword_cp.engine.alphabet import RADIX, code_points
-from crossword_cp.engine.jit.parts import F64, I32, I64, U32, Part
+from crossword_cp.engine.jit.parts import F64, I32, I64, U8, U32, Part
 from crossword_cp.model.grid import BLOCK
 
 END = RADIX - 1  # the block, as a letter
 LONGEST = 21  # longer words are too hard to cross
-LETTER_CHANCE = float(os.environ.get("LC", 3.0))  # times a letter's frequency: the chance that a crossing word takes it
+LETTER_CHANCE = float(
+    os.environ.get("LC", 3.0)
+)  # times a letter's frequency: the chance that a crossing word takes it
 USUAL_BETA = 1.25  # over the most that a letter earns
 
 
@@ -39,7 +41,9 @@ class Vocabulary(Part):
         chance = np.log(np.maximum(LETTER_CHANCE * chance / chance.sum(), 1e-9))
         tables = [table for table in brief.tables.values() if table.length <= LONGEST]
         places = [lexicon.words_of(lexicon.group_of[table]) for table in tables]
-        per_letter = (abs(lexicon.merit[p]).max() / t.length for t, p in zip(tables, places, strict=True))
+        per_letter = (
+            abs(lexicon.merit[p]).max() / t.length for t, p in zip(tables, places, strict=True)
+        )
         unit, ranked = max(per_letter, default=0) or 1, []
         for table, place in zip(tables, places, strict=True):
             order, merits = lexicon.listed_at[place], lexicon.merit[place] / unit
@@ -49,24 +53,46 @@ class Vocabulary(Part):
                 promise[order == table.words.index(word)] = np.inf
             kept = np.argsort(-promise, kind="stable")[:size]
             kept = kept[(spelled[kept] != END).all(axis=1)]
-            words = (table.text[at : at + table.length] for at in (order[kept] * table.length).tolist())
+            words = (
+                table.text[at : at + table.length] for at in (order[kept] * table.length).tolist()
+            )
             ranked += zip((-promise[kept]).tolist(), words, merits[kept].tolist(), strict=True)
         chosen = {word: merit for _, word, merit in sorted(ranked)[:size]}
         self.words = ["", *self.alphabet, *chosen]
         self.merit = np.array([0.0] * (1 + len(self.alphabet)) + [*chosen.values()])
+        self.merits = chosen
+        self.affinity = self._affinity(np.exp(chance))
         self.items = _items(brief, list(chosen))
         self.item = np.array([self.items.get(word, 0) for word in self.words])
         forwards, backwards = (self._trie([word[::way] for word in self.words]) for way in (1, -1))
         backwards[1][backwards[0] > 0] += len(forwards[0])
-        self.letters, self.child = (np.concatenate(pair) for pair in zip(forwards, backwards, strict=True))
+        self.letters, self.child = (
+            np.concatenate(pair) for pair in zip(forwards, backwards, strict=True)
+        )
         self.roots = np.array([0, len(forwards[0])])
 
-    def _trie(self, words: list[str]) -> tuple[I64, I64]:
-        """A level at a time, which leaves the children of each node side by side."""
+    def _spelled(self, words: list[str]) -> U8:
+        """[word][position], padded with blocks."""
         depth = 1 + max(map(len, words))
         code = {ord(letter): at for at, letter in enumerate(self.alphabet)} | {ord(BLOCK): END}
         text = "".join(word.ljust(depth, BLOCK) for word in words).translate(code)
-        spelled = np.frombuffer(text.encode(), np.uint8).reshape(-1, depth)
+        return np.frombuffer(text.encode(), np.uint8).reshape(-1, depth)
+
+    def _affinity(self, chance: F64) -> F64:
+        """[letter][next letter]: their pointwise mutual information, in the words that are used."""
+        spelled = self._spelled(self.words[1:]).astype(np.int64)
+        weights = np.where(spelled == END, 1, chance[spelled] * float(os.environ.get("AC", 1))).prod(axis=1)
+        weights *= np.exp(float(os.environ.get("AB", 1)) * self.merit[1:])
+        pairs = np.roll(spelled, 1, axis=1) * RADIX + spelled
+        joint = np.bincount(pairs.ravel(), weights.repeat(pairs.shape[1]), RADIX**2)
+        joint = joint.reshape(RADIX, RADIX) + 1e-9
+        joint[END, END] = 0
+        ratio = joint * joint.sum() / np.outer(joint.sum(axis=1), joint.sum(axis=0))
+        return np.asarray(np.log(ratio + 1e-4))
+
+    def _trie(self, words: list[str]) -> tuple[I64, I64]:
+        """A level at a time, which leaves the children of each node side by side."""
+        spelled = self._spelled(words)
         letters, child = np.zeros((2, 1 + spelled.size), np.int64)
         going, nodes, top = np.arange(len(words)), np.zeros(len(words), np.int64), 1
         for column in spelled.T:

@@ -35,7 +35,11 @@ class Checker:
         # For each site with wild cells: its other cells, and what the words have there.
         self._partial: dict[Entry, tuple[list[tuple[int, int]], set[tuple[str, ...]]]] = {}
         covered = {cell for cells in self.cells.values() for cell in cells}
-        self._sets = [(cell, among) for cell, among in grid.letter_sets.items() if cell in covered or rows[cell[0]][cell[1]] == "#"]
+        self._sets = [
+            (cell, among)
+            for cell, among in grid.letter_sets.items()
+            if cell in covered or rows[cell[0]][cell[1]] == "#"
+        ]
         self._fixed = [
             (r, c, mark)
             for r, row in enumerate(rows)
@@ -137,7 +141,10 @@ class Checker:
                 raise WrongAnswerError(f"row {number} has {len(row)} cells, not {grid.width}")
         if self.puzzle.rules.design:
             rows = tuple(
-                "".join("#" if (own, mark) == (".", "#") else own for own, mark in zip(*pair, strict=True))
+                "".join(
+                    "#" if (own, mark) == (".", "#") else own
+                    for own, mark in zip(*pair, strict=True)
+                )
                 for pair in zip(grid.rows, fill, strict=True)
             )
             if rows != self._rows or rows == grid.rows:

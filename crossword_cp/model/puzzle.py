@@ -66,7 +66,9 @@ class Puzzle(WithRules):
             return self
         blocks = {(r, c): BLOCK for r, c in self.grid.cells() if rows[r][c] == BLOCK}
         grid, shown = self.grid.with_rows(self.grid.filled(blocks)), self.presentation
-        shown = replace(shown, voids=shown.voids.intersection(blocks), source=None, source_format="")
+        shown = replace(
+            shown, voids=shown.voids.intersection(blocks), source=None, source_format=""
+        )
         return replace(self, grid=grid, rules=self.rules.on_words, presentation=shown)
 
     def with_rules(self, **changes: Any) -> "Puzzle":

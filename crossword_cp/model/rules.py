@@ -85,6 +85,7 @@ class WithRules:
     def require_fixed_blocks(self, user: str, error: type[Exception] = InputError) -> None:
         if self.rules.design:
             raise error(f"{user} needs fixed blocks, and cannot take --design")
+
     @property
     def allow_reuse(self) -> bool:
         return self.rules.allow_reuse

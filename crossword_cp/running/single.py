@@ -61,7 +61,8 @@ def run_once(
     if request.is_long:
         from crossword_cp.long_search.backend import LongSearch
 
-        puzzle.require_fixed_blocks("a saved or shared search")        if not (spec.is_built_in and spec.target in ("auto", "native")):
+        puzzle.require_fixed_blocks("a saved or shared search")
+        if not (spec.is_built_in and spec.target in ("auto", "native")):
             raise InputError("only native can save or share its search")
         spec = BuiltIn("native", "native", {}) if spec.target == "auto" else spec
         spec.load(listener.on_note)

@@ -158,7 +158,7 @@ class _Maker:
             }
             grid = replace(grid, letter_sets=sets)
         if self.wants("wild-cells", 0.07):
-            wild = frozenset(free[-chance.randint(1, 4) :]) - grid.letter_sets.keys()
+            wild = frozenset(free[-chance.randint(1, 4) :]).difference(grid.letter_sets)
             grid = replace(grid, rows=grid.filled(dict.fromkeys(wild, WILD)), wild=wild)
         if self.wants("letter-values", 0.06):
             values = {letter: chance.randint(-2, 9) for letter in letters[: chance.randint(2, 40)]}

@@ -22,7 +22,7 @@ ONE = '[[instance]]\npuzzle = "p99-example"\n'
         (f'{ONE}min_score = [1, "2"]', "line 3: min_score cannot be '2': Expected `int"),
         (f"time_limit = 0\n{ONE}", "line 1: the time limit"),
         (f"memory_limit = 512\n{ONE}", "line 1: .*give a unit"),
-        (f"repeats = true\n{ONE}", "whole number"),
+        (f"repeats = true\n{ONE}", "repeats cannot be True"),
         (f"{ONE}expect = 3", "line 3: expect is a number only"),
         (f'{ONE}task = "all"', "line 3: task cannot be 'all'"),
         (f'[program.p]\ncommand = "a b"\n{ONE}', "line 2: .*no shell"),

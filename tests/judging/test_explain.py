@@ -27,7 +27,7 @@ def can_fill(problem, sites):
 def test_conflicts_are_minimal():
     explained = 0
     for number in range(200):
-        puzzle = make_case(4, number, ["mid-sized"])
+        puzzle = make_case(4, number, ["mid-sized", "differ", "families", "required-words"])
         result = solve(puzzle, "native", explain=True)
         if result.status == "unsolvable":
             puzzle = Problem.of(puzzle)

@@ -90,7 +90,7 @@ def test_on_a_dictionary_it_is_the_oracle_exactly():
         engine.push()
         narrowed = propagated(engine.problem, decide(engine, domains, chance))
         assert {s: set(engine.words(s)) for s in domains} == (
-            narrowed or dict.fromkeys(domains, set())
+            narrowed or {site: set() for site in domains}
         )
         if narrowed:
             domains = narrowed
@@ -101,7 +101,7 @@ def test_on_a_dictionary_it_is_the_oracle_exactly():
 
 def test_words_come_best_first_and_the_stacks_grow():
     engine = Engine(load("american-15"))
-    site = engine.problem.sites[0]
+    site = max(engine.problem.sites, key=engine.size)
     words = engine.words(site)
     scores = list(map(engine.problem.words.score_of, words))
     assert scores == sorted(scores, reverse=True)

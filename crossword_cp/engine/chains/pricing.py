@@ -73,7 +73,7 @@ class Pricing(Method):
             total, words = self._best_path(worths, first)
             bound = total + float(self.prices @ network.uses)
             excess = np.bincount(first + words, minlength=len(self.prices)) - network.uses
-            if excess.max() <= 0 and total > -math.inf:
+            if excess.max(initial=0) <= 0 and total > -math.inf:
                 self._offer(words, best)
             if bound + 1e-6 * (1 + self.prices.sum()) < best.score + 1:  # allows for rounding
                 return None
