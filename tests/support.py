@@ -167,9 +167,9 @@ def brute_force(puzzle):
 
 
 @cache
-def solved_cases(feature, number):
+def solved_cases(feature, number, *without):
     """That many small cases with the feature, each with its fills and their scores."""
-    skipped = {"mid-sized", "long-lists", "differ"} - {feature}
+    skipped = {"mid-sized", "long-lists", "differ", *without} - {feature}
     cases = (make_case(99, at, skipped) for at in itertools.count())
     wanted = (case for case in cases if feature is None or FEATURES[feature].is_in(case))
     solved = ((case, brute_force(case)) for case in wanted)

@@ -81,7 +81,7 @@ class Annealing(Method):
         self, network: Network, fill: Fill, own: Incumbent, best: Incumbent, attempt: int
     ) -> Iterator[int]:
         """Better words for the same blocks."""
-        own.score = shown = self.brief.score(fill) - network.problem.base_score
+        own.score = shown = self.brief.puzzle.score(fill) - network.problem.base_score
         values = None if network.lexicon.has_scores else site_values(network)
         repair = ExactRepair(network, values, self.chance.getrandbits(31), self.memory)
         for work in _for_a_while(repair, own, FILL_WORK * attempt):

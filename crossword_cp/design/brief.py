@@ -11,7 +11,7 @@ from crossword_cp.engine.lexicon import Lexicon
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.search.searcher import Searcher
 from crossword_cp.engine.tasks.portfolio import Incumbent
-from crossword_cp.model.grid import BLOCK, OPEN, Fill
+from crossword_cp.model.grid import OPEN, Fill
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Run
@@ -55,18 +55,10 @@ class Brief:
         network = self.network(rows)
         return bool(network and not network.problem.grid.lone_cells and Searcher(network).settle())
 
-    def score(self, fill: Fill) -> int:
-        if (values := self.rules.letter_values) is not None:
-            points = (values.get(mark, 0) for mark in "".join(fill) if mark not in (BLOCK, OPEN))
-        else:
-            words = self.grid.with_rows(fill).entries(fill).values()
-            points = (self.puzzle.words.score_of(word) or 0 for word in words)
-        return self.rules.base_score + sum(points)
-
     def offer(self, fill: Fill, best: Incumbent) -> None:
         """An incumbent holds a design as its text."""
         text = "".join(fill).encode(errors="surrogatepass")
-        best.offer(np.frombuffer(text, np.uint8), self.score(fill))
+        best.offer(np.frombuffer(text, np.uint8), self.puzzle.score(fill))
 
     def rows(self, best: Incumbent) -> Fill:
         text, width = best.fill.tobytes().decode(errors="surrogatepass"), self.grid.width

@@ -28,7 +28,7 @@ def E(name: str, default: float) -> float:
 
 WORDS = int(E("WORDS", 20_000))
 NODES_PER_WORD = 4  # in the lattices, for each cell
-ROUNDS = int(E("ROUNDS", 4))  # of belief propagation
+ROUNDS = int(E("ROUNDS", 2))  # of belief propagation
 FIRST_WIDTH = int(E("WIDTH", 20_000))
 FINALISTS = 5  # that are tried, since the beam knows only the commonest rules
 
@@ -55,6 +55,7 @@ class Sweeps(Method):
         self.lines = Lines(self.vocabulary, max(grid.height, grid.width), min(room, 2**28))
         while brief.rules.require and best.score == NO_SCORE:
             yield SLICE
+        self.messages = np.ones((grid.height, grid.width, 2, RADIX))
         width, records = FIRST_WIDTH, list[int]()
         while True:
             start = Design(brief.rows(best) if brief.rules.require else grid.rows, NO_SCORE)
@@ -62,7 +63,7 @@ class Sweeps(Method):
             design = yield from self._sweep(draft, self.chance.randrange(8), width, best)
             idle = 0
             # The better a design is beside the earlier ones, the longer it is worked on.
-            while idle < E("IDLE", 4) * (1 + E("LONG", 4) * np.mean(np.array([NO_SCORE, *records]) < design.score) ** 3):
+            while idle < E("IDLE", 4) * (1 + E("LONG", 2) * np.mean(np.array([NO_SCORE, *records]) < design.score) ** 3):
                 draft, way = self._cut(design.rows)
                 new = yield from self._sweep(draft, way, int(width * E("PW", 0.4)), best)
                 idle = 0 if new.score > design.score else idle + 1
@@ -123,8 +124,13 @@ class Sweeps(Method):
         settled = brief.grid.with_rows(draft).entries(draft).values()
         lines.is_kept[[self.vocabulary.items.get(word, 0) for word in settled]] = True
         lines.is_kept[0] = False
-        if not (yield from self._believe()):
+        # Messages start from those of the whole grid, which saves half of the rounds.
+        messages = _turned(self.messages, way)[:, :, :: -1 if way & 4 else 1].transpose(2, 0, 1, 3)
+        lines.message, is_first = messages.flatten(), bool((self.messages == 1).all())
+        if not (yield from self._believe(2 * ROUNDS if is_first else ROUNDS)):
             return Design(draft, NO_SCORE)
+        if is_first:
+            messages[:] = lines.message.reshape(messages.shape)
         believed = brief.run.elapsed()
         widest = self.memory // (2 * Designs.bytes_per_row(*masks.shape))
         beam = Designs(lines, brief.style, max(1, min(width, widest)))
@@ -143,24 +149,23 @@ class Sweeps(Method):
             yield brief.set_up_work
             if beam.step == brief.cells and brief.is_fill(rows):
                 brief.offer(rows, best)
-                design = Design(rows, brief.score(rows))
+                design = Design(rows, brief.puzzle.score(rows))
                 break
         assert design
         if os.environ.get("SAY"):
             print(f"{brief.run.elapsed():.1f} bp {believed - started:.2f} beam {brief.run.elapsed() - believed:.2f} open {''.join(draft).count('.')} w {beam.width} price {self.block_price:.2f} step {beam.step} -> {max(0, design.score)}")
         return design
 
-    def _believe(self) -> Generator[int, None, bool]:
+    def _believe(self, rounds: int) -> Generator[int, None, bool]:
         """Passes messages, and prices the block so that the expected number is the limit."""
         lines = self.lines
-        lines.message = np.ones(2 * RADIX * len(lines.masks))
-        for left in range(ROUNDS, -1, -1):
+        for left in range(rounds, -1, -1):
             lines.top, lines.price[END] = 0 if left else NODE, math.exp(-self.block_price)
             for line in range(lines.height + lines.width):
                 if not weigh_line(lines, line):
                     return False
                 yield _take_work(lines)
-            if 0 < left < ROUNDS:
+            if left:
                 chances = lines.block_chances()
                 certain = np.count_nonzero(chances == 1)
                 wanted = certain + E("TARGET", 0.8) * (self.brief.most_blocks - certain)
@@ -188,7 +193,7 @@ class Sweeps(Method):
 
 def _turned(by_cell: np.ndarray, way: int) -> np.ndarray:
     """A view, in one of eight ways: its rows run backwards if bit 0 is set, its columns if bit 1."""
-    return (by_cell.T if way & 4 else by_cell)[:: -1 if way & 2 else 1, :: -1 if way & 1 else 1]
+    return (by_cell.swapaxes(0, 1) if way & 4 else by_cell)[:: -1 if way & 2 else 1, :: -1 if way & 1 else 1]
 
 
 def _take_work(lines: Lines) -> int:

@@ -71,6 +71,14 @@ class Puzzle(WithRules):
         )
         return replace(self, grid=grid, rules=self.rules.on_words, presentation=shown)
 
+    def score(self, fill: Fill) -> int:
+        """Of a fill that is taken to be valid, on a grid with no wild cell."""
+        if (values := self.letter_values) is not None:
+            points = (values.get(mark, 0) for mark in "".join(fill) if mark not in (BLOCK, OPEN))
+        else:
+            points = (self.words.score_of(w) or 0 for w in self.grid.with_rows(fill).entries(fill).values())
+        return self.rules.base_score + sum(points)
+
     def with_rules(self, **changes: Any) -> "Puzzle":
         return replace(self, rules=replace(self.rules, **changes))
 

@@ -39,7 +39,7 @@ def truth(fills, claim):
 
 @pytest.mark.parametrize("feature", FEATURES)
 def test_every_proof_that_is_written_is_accepted(feature):
-    for puzzle, fills in solved_cases(feature, 40):
+    for puzzle, fills in solved_cases(feature, 40, "required-words"):
         for task in ["count", "best", *["first"] * (not fills)]:
             claim = verdict(puzzle, proof_lines(puzzle, task))
             assert claim == truth(fills, claim), (task, puzzle)

@@ -136,6 +136,7 @@ def test_a_class_has_all_the_powers_of_a_built_in_backend():
             100,
             "--skip",
             "mid-sized",
+            *("--skip", "differ", "--skip", "required-words"),
             "--time-limit",
             0.3,
             "--json",

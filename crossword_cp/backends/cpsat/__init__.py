@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterator
 from importlib import import_module
 
 from crossword_cp.backends.base import Options
 from crossword_cp.backends.rivals.rival import ON, Attempt, Rival, Search
 from crossword_cp.model.errors import InputError
+from crossword_cp.model.grid import Fill
 from crossword_cp.plumbing.text import Note
 
 # With these, CP-SAT would call optimal or infeasible what is not, or list fills wrongly.
@@ -25,7 +27,7 @@ class CpSat(Rival):
 
     options = {"encoding": ("booleans", "table"), "setup": ("tuned", "plain")}
     options |= {"stages": ON, "patches": ON}
-    package = "ortools"
+    package, supports = "ortools", Rival.supports | {"design"}
 
     @classmethod
     def origins(cls, options: Options) -> set[str]:
@@ -63,11 +65,16 @@ class CpSat(Rival):
 
     @classmethod
     def prepare(cls, options: Options, note: Note) -> None:
-        for module in ("cpsat.booleans", "cpsat.textbook", "rivals.patches", "rivals.stages"):
+        for module in ("cpsat.booleans", "cpsat.textbook", "cpsat.designs", "rivals.patches", "rivals.stages"):
             import_module(f"crossword_cp.backends.{module}")
         from crossword_cp.backends.cpsat.search import require_valid
 
         require_valid({key: value for key, value in options.items() if key not in cls.options})
+
+    def fills(self) -> Iterator[Fill]:
+        from crossword_cp.backends.cpsat.designs import designs
+
+        return designs(type(self), self.problem, self.run) if self.problem.rules.design else super().fills()
 
     def search(self, attempt: Attempt) -> Search:
         from crossword_cp.backends.cpsat.booleans import BooleanModel
