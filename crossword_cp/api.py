@@ -13,7 +13,7 @@ from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, Fill
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.result import Result
-from crossword_cp.model.run import Request, Task
+from crossword_cp.model.run import Clock, Request, Task
 
 if TYPE_CHECKING:
     from crossword_cp.backends.spec import BackendSpec
@@ -85,6 +85,7 @@ def solve(
     scheduler: str | None = None,
     differ: int | None = None,
     node_limit: int | None = None,
+    clock: Clock = "wall",
 ) -> Result:
     """Find the `first` fill, `all` fills, their `count` or the `best` one. Each is checked."""
 
@@ -104,6 +105,7 @@ def solve(
         checkpoint=None if checkpoint is None else os.fspath(checkpoint),
         scheduler=scheduler,
         node_limit=node_limit,
+        clock=clock,
     )
     fills: list[list[str]] = []
 
@@ -133,6 +135,8 @@ def compare(
     memory_limit: int | str | None = None,
     seed: int = 0,
     threads: int = 1,
+    node_limit: int | None = None,
+    clock: Clock = "wall",
 ) -> "Comparison":
     """Run several backends on one puzzle, each in a process of its own, and cross-check them."""
     from crossword_cp.backends.registry import DEFAULT_BACKENDS
@@ -144,6 +148,7 @@ def compare(
     if task not in ("first", "count", "best"):
         raise InputError("the task is first, count or best")
     request = Request(task, None, time_limit, _bytes(memory_limit), seed, threads)
+    request = replace(request, node_limit=node_limit, clock=clock)
     specs = _specs(DEFAULT_BACKENDS if backends is None else backends)
     return Comparison(specs, request, expect, prove).run(puzzle, Listener())  # type: ignore[arg-type]
 
@@ -162,16 +167,16 @@ def bench(
     threads: int | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    node_limit: int | None = None,
+    clock: Clock | None = None,
 ) -> "Results":
-    """Run a suite into a result folder, or resume one. The keywords are the command's flags."""
-    from crossword_cp.benchmarking.plan import Plan
-    from crossword_cp.benchmarking.runner import run_suite
-    from crossword_cp.benchmarking.store import default_folder
-    from crossword_cp.benchmarking.suite import read_suite
+    """Run a suite or a pack into a result folder, or resume one. The keywords are the flags."""
+    from crossword_cp.benchmarking.runner import prepare, run_suite
     from crossword_cp.running.execute import Listener
 
     flags = {"prove": prove, "repeats": repeats, "time_limit": time_limit, "seed": seed}
     flags |= {"memory_limit": _bytes(memory_limit), "threads": threads}
+    flags |= {"node_limit": node_limit, "clock": clock}
     listed = _several(backends)
     # A name is left to the suite, which may declare it.
     chosen: list[Any] = [
@@ -179,17 +184,23 @@ def bench(
         *_specs(filter(callable, listed)),
     ]
     overrides = {key: value for key, value in flags.items() if value is not None}
-    read = read_suite(os.fspath(suite), chosen, overrides, list(map(Path, _names(data))))
-    plan = Plan(read, lambda _note: None)
-    folder = default_folder(plan.manifest) if out is None else Path(out)
+    folders = list(map(Path, _names(data)))
+    plan, folder = prepare(
+        os.fspath(suite),
+        None if out is None else Path(out),
+        chosen,
+        overrides,
+        folders,
+        lambda _note: None,
+    )
     run_suite(plan, folder, Listener(), lambda _done: None, jobs=jobs, scheduler=scheduler)
     return load_results(folder)
 
 
-def load_results(folder: File) -> "Results":
+def load_results(folder: File, *, measure: str | None = None) -> "Results":
     from crossword_cp.benchmarking.results import Results
 
-    return Results(Path(folder))
+    return Results(Path(folder), measure)
 
 
 def _bytes(size: int | str | None) -> int | None:

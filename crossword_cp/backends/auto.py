@@ -55,6 +55,7 @@ class Auto(Backend):
         trial = _Trial(
             request,
             proof=run.proof,
+            now=run.now,
             max_nodes=TRIAL_EFFORT // (len(self.problem.sites) + NODE_EFFORT),
         )
         wanted = 1 if request.task == "first" else request.max_fills

@@ -46,6 +46,7 @@ class Backend(ABC):
     one_search: ClassVar[bool] = False  # the same one, whatever the task
     passes_options_on: ClassVar[bool] = False  # to its solver, if they are not in `options`
     counts_effort: ClassVar[bool] = True
+    stops_at_any_node: ClassVar[bool] = True  # false where the count comes only at the end
     rehearses: ClassVar[bool] = True  # a trial run before the clock starts makes it quicker
 
     def __init__(self, problem: Problem, run: Run) -> None:
@@ -97,6 +98,8 @@ def built(kind: type[Backend], problem: Problem, run: Run) -> Backend:
     if lacking := needs.difference(kind.supports):
         names = (f"the task {name}" if name == run.task else name for name in sorted(lacking))
         raise UnsupportedError(f"this backend does not support {' or '.join(names)}")
+    if run.request.node_limit and not (kind.counts_effort and kind.stops_at_any_node):
+        raise UnsupportedError("this backend cannot count its nodes as it goes, for a node limit")
     if run.observer or run.proof:
         problem.require_fixed_blocks("a trace or a proof", UnsupportedError)
     if problem.rules.differ and run.task == "count":

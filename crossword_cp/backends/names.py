@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from crossword_cp.backends.base import MissingBackendError
+from crossword_cp.backends.base import MissingBackendError, Options
 from crossword_cp.backends.registry import BUILT_IN, plugins
 from crossword_cp.backends.spec import BackendSpec, BuiltIn
 from crossword_cp.model.errors import InputError
@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 
 
 def resolve(
-    name: str, folder: Path = Path(), programs: Mapping[str, "Definition"] = {}
+    name: str, folder: Path = Path(), programs: Mapping[str, "Definition"] = {}, more: Options = {}
 ) -> BackendSpec:
     """`FILE.py` is taken relative to `folder`; `programs` are those that a suite declares."""
     file, is_file, rest = name.partition(".py:")
     target, *settings = (rest if is_file else name).split(",")
     if not all("=" in setting for setting in settings):
         raise InputError(f"backend {name!r}: options are written NAME,KEY=VALUE")
-    options = dict(setting.split("=", 1) for setting in settings)
+    options = dict(setting.split("=", 1) for setting in settings) | dict(more)
     if target in BUILT_IN and not is_file and target not in programs:
         spec = BuiltIn(name, target, options)
         spec.settled_options(spec.backend_class())

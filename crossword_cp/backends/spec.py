@@ -14,7 +14,7 @@ from crossword_cp.plumbing.versions import solver_source_digest
 
 @dataclass(frozen=True)
 class BackendSpec(ABC):
-    name: str  # as spelled, options included
+    name: str  # as its user spelled it, options included, or a suite's short name for it
     target: str  # a registry name, or the name of a function, a class or a program
     options: Options
 
@@ -38,9 +38,14 @@ class BackendSpec(ABC):
         """Its source, for messages."""
         return ""
 
+    @property
+    def spelled(self) -> str:
+        """Its target and its options."""
+        return self.target + "".join(f",{key}={value}" for key, value in self.options.items())
+
     def arguments(self, flag: str = "--backend") -> list[str]:
         """Those that name it on a command line, from any folder."""
-        return [flag, self.name]
+        return [flag, self.spelled]
 
     def settled_options(self, kind: type[Backend]) -> Options:
         try:

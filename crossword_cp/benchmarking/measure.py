@@ -38,7 +38,7 @@ def measure(pool: WorkerPool, block: Block, spec: BackendSpec, puzzle: Puzzle) -
 def _describe_host() -> Host:
     details = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
-    packages = ("crossword-cp", "numba", "numpy", "ortools", "python-constraint2")
+    packages = ("crossword-cp", "llvmlite", "numba", "numpy", "ortools", "python-constraint2")
     return Host(
         model[1] if model else platform.processor() or platform.machine(),
         os.cpu_count(),

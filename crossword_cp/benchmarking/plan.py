@@ -52,6 +52,8 @@ class Plan:
         self.puzzles: dict[str, Puzzle] = {}
         self._digests: dict[int, str] = {}
         loader, said = Loader(), set()
+        for message in suite.notes:
+            note(message)
         described = {}
         for instance in suite.instances:
             loaded = loader.load(instance.source, instance.inputs)
@@ -62,11 +64,26 @@ class Plan:
                     said.add(message)
                     note(message)
         backends = {
-            spec.name: BackendEntry(spec.version(), spec.arguments()) for spec in suite.backends
+            spec.name: BackendEntry(
+                spec.version(),
+                spec.arguments(),
+                use=spec.spelled if spec.name in suite.factors else "",
+                factors=suite.factors.get(spec.name, {}),
+            )
+            for spec in suite.backends
         }
         self.manifest = Manifest(
             FORMAT_VERSION, suite.name, suite.repeats, suite.seed, backends, described, {}
         )
+
+    def describe_as(self, packed: Manifest) -> None:
+        """A pack's suite lists each instance and backend alone, so it has no factors."""
+        self.manifest.suite = packed.suite
+        for name, instance in self.manifest.instances.items():
+            old = packed.instances.get(name, instance)
+            instance.title, instance.factors = old.title, old.factors
+        for name, backend in self.manifest.backends.items():
+            backend.factors = packed.backends.get(name, backend).factors
 
     def _describe(self, instance: Instance, loaded: Loaded) -> InstanceEntry:
         puzzle, grid, request = loaded.puzzle, loaded.puzzle.grid, instance.request
@@ -91,6 +108,9 @@ class Plan:
             has_own_list=loaded.word_source == OWN_LIST,
             prove=self.suite.prove,
             title=instance.title,
+            node_limit=request.node_limit,
+            clock=request.clock,
+            factors=instance.factors,
             series=instance.series,
             known_best=instance.known_best,
             arguments=[

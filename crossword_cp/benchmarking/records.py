@@ -1,7 +1,7 @@
 """What a result folder holds: `manifest.json`, and a line of `runs.jsonl` for each run."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,13 +12,14 @@ from crossword_cp.backends.registry import BUILT_IN
 from crossword_cp.judging.verdicts import Expectation, Verdict
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Cell
-from crossword_cp.model.result import Result, is_decided
-from crossword_cp.model.run import Task
+from crossword_cp.model.result import Result, is_decided, own_counters
+from crossword_cp.model.run import Clock, Task
 from crossword_cp.plumbing.json_text import parse_json
 
 FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 RUNS = "runs.jsonl"
+PACKED_RESULTS = "pack/results"  # in the folder of a pack that is run again
 
 RunKey = tuple[str, str, int]  # instance, backend, repeat
 
@@ -44,6 +45,9 @@ class InstanceEntry(Struct):
     has_own_list: bool = False
     prove: bool = False
     title: str = ""  # its name, without the settings that tell it from its relatives
+    node_limit: int | None = None
+    clock: Clock = "wall"
+    factors: dict[str, str] = {}  # its value of each key that the suite varies
 
     @property
     def problem(self) -> tuple[object, ...]:
@@ -55,7 +59,7 @@ class InstanceEntry(Struct):
         measured = "grid_hash words_hash allow_reuse rules_hash task time_limit memory_limit"
         return [
             key.removesuffix("_hash").removeprefix("allow_").replace("_", " ")
-            for key in [*measured.split(), "threads", "prove"]
+            for key in [*measured.split(), "threads", "prove", "node_limit", "clock"]
             if getattr(self, key) != getattr(other, key)
         ]
 
@@ -64,6 +68,8 @@ class BackendEntry(Struct):
     version: str
     arguments: list[str]
     identity: str = ""  # up to version 2; since then each run has its origins
+    use: str = ""  # what a short name stands for
+    factors: dict[str, str] = {}  # its value of each option that the suite varies
 
 
 class Host(Struct):
@@ -95,6 +101,7 @@ class Record(Struct):
     answered_by: str | None = None  # for `auto`
     verdict: Verdict = "none"
     confirmed_by: list[str] = []
+    time_limit: float | None = None  # only beside other folders, whose limits may differ
 
     @property
     def backend(self) -> str:
@@ -129,9 +136,15 @@ class Stored:
     records: list[Record]
     intact_bytes: int = 0  # of the runs file, up to a torn last line
     is_torn: bool = False
+    packed: "Stored | None" = None  # the results that this folder repeats
+    # Of several folders side by side.
+    lacking: int | None = None
+    notes: list[str] = field(default_factory=list)
 
     @property
     def planned(self) -> int:
+        if self.lacking is not None:
+            return len(self.records) + self.lacking
         return len(self.manifest.instances) * len(self.manifest.backends) * self.manifest.repeats
 
 
@@ -153,6 +166,8 @@ def read_folder(folder: Path) -> Stored:
             stored.is_torn = True
         else:
             stored.intact_bytes += len(line)
+    if (folder / PACKED_RESULTS / MANIFEST).exists():
+        stored.packed = read_folder(folder / PACKED_RESULTS)
     return stored
 
 
@@ -208,6 +223,7 @@ def _record(data: Any, manifest: Manifest, seen: set[RunKey]) -> Record:
     if record.key in seen:
         raise InputError("this run is recorded twice")
     seen.add(record.key)
+    result.stats.update(own_counters(data.get("stats", {})))
     result.origins = result.origins or _origins_before_version_3(record, manifest)
     return record
 

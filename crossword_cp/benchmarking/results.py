@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 
 class Results:
-    def __init__(self, folder: Path) -> None:
-        self.folder, self._report = folder, Report(read_folder(folder))
+    def __init__(self, folder: Path, measure: str | None = None) -> None:
+        self.folder, self._report = folder, Report(read_folder(folder), measure=measure)
 
     @property
     def agree(self) -> bool | None:

@@ -1,21 +1,45 @@
 """A whole suite, from its plan to a folder of checked records."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
+from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.benchmarking.cluster.blocks import run_on_cluster
 from crossword_cp.benchmarking.crosscheck import cross_check
 from crossword_cp.benchmarking.local import run_locally
+from crossword_cp.benchmarking.packs.unpacking import unpack
 from crossword_cp.benchmarking.plan import Block, Plan
-from crossword_cp.benchmarking.records import Record, Stored
-from crossword_cp.benchmarking.store import Store
+from crossword_cp.benchmarking.records import PACKED_RESULTS, Record, Stored, read_folder
+from crossword_cp.benchmarking.store import Store, default_folder
+from crossword_cp.benchmarking.suite import read_suite
 from crossword_cp.model.errors import InputError
 from crossword_cp.plumbing.dask import Cluster
 from crossword_cp.plumbing.files import write_atomically
+from crossword_cp.plumbing.text import Note
 from crossword_cp.running.execute import Listener
 from crossword_cp.running.isolation.worker import WorkerPool
+
+
+def prepare(
+    name: str,
+    out: Path | None,
+    backends: Sequence[str | BackendSpec],
+    overrides: Mapping[str, Any],
+    data: Sequence[Path],
+    note: Note,
+) -> tuple[Plan, Path]:
+    """The plan of a suite or of a pack, and its result folder."""
+    if not name.lower().endswith(".zip"):
+        plan = Plan(read_suite(name, backends, overrides, data), note)
+        return plan, out or default_folder(plan.manifest)
+    folder = out or Path("results", Path(name).stem)
+    note(f"{name} is a pack. It holds code, which runs with your rights, as any program would")
+    plan = Plan(read_suite(str(unpack(Path(name), folder)), backends, overrides), note)
+    plan.describe_as(read_folder(folder / PACKED_RESULTS).manifest)
+    return plan, folder
 
 
 def run_suite(
@@ -61,5 +85,6 @@ def run_suite(
     from crossword_cp.benchmarking.report.page import report_page
     from crossword_cp.benchmarking.report.summary import Report
 
-    write_atomically(folder / "report.html", report_page(Report(store.stored)))
-    return store.stored
+    stored = read_folder(folder)
+    write_atomically(folder / "report.html", report_page(Report(stored)))
+    return stored

@@ -32,6 +32,8 @@ def changes(old: Manifest, new: Manifest) -> list[str]:
             found.append(f"the backend {name} is gone")
         elif backend.version != new.backends[name].version:
             found.append(f"the version of {name}")
+        elif backend.use != new.backends[name].use:
+            found.append(f"the options of {name}")
     for name, instance in old.instances.items():
         if other := new.instances.get(name):
             found += [f"the {what} of {name}" for what in instance.changes(other)]

@@ -1,7 +1,6 @@
 """Suite files."""
 
 import glob
-import math
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,17 +9,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-from crossword_cp.backends.base import MissingBackendError
-from crossword_cp.backends.external.definitions import declared_programs
-from crossword_cp.backends.names import resolve
-from crossword_cp.backends.registry import DEFAULT_BACKENDS
 from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.benchmarking.lineup import Factors, Lineup, Listed
 from crossword_cp.formats.inputs import FILE_FLAGS, Inputs, as_flag
 from crossword_cp.formats.puzzles.readers import FORMATS
+from crossword_cp.formats.recipes import Recipe
 from crossword_cp.judging.verdicts import Expectation, expectation_problem
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_SEED
-from crossword_cp.model.run import Request
+from crossword_cp.model.run import Clock, Request
 from crossword_cp.plumbing import builtin
 from crossword_cp.plumbing.files import PACKED
 from crossword_cp.plumbing.quantities import parse_size
@@ -29,15 +26,19 @@ from crossword_cp.running.single import check_request
 
 DEFAULT_TIME_LIMIT = 10.0
 MAX_REPEATS = 1_000_000
-_LIMITS = ("time_limit", "memory_limit", "threads")
-_SWEPT = ("min_score", "sample", "sample_seed")  # these may be lists, which multiply out
+_LIMITS = ("time_limit", "memory_limit", "threads", "node_limit", "clock")
+_SWEPT = (
+    "min_score",
+    "sample",
+    "sample_seed",
+    "max_blocks",
+    "max_words",
+)  # their lists multiply out
 
 
 @dataclass(frozen=True)
 class _Top:
     description: str = ""
-    backends: tuple[str, ...] = DEFAULT_BACKENDS
-    optional_backends: tuple[str, ...] = ()
     repeats: int = 1
     seed: int = 0
     prove: bool = False
@@ -50,6 +51,8 @@ class _Limits:
     time_limit: float = DEFAULT_TIME_LIMIT
     memory_limit: int | str | None = None
     threads: int = 1
+    node_limit: int | None = None
+    clock: Clock = "wall"
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ class Instance:
     expect: Expectation
     series: str | None
     known_best: int | None
+    factors: Factors
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,7 @@ class Suite:
     seed: int  # of the first repeat
     notes: list[str]
     prove: bool
+    factors: dict[str, Factors]  # of each backend that has a short name
 
 
 def read_suite(
@@ -101,7 +106,9 @@ def read_suite(
             f"no such file; the built-in suites are {', '.join(builtin.suites())}", name
         )
     top = read_toml(path)
-    top.refuse_unknown_keys({"instance", "program", *_keys(_Top, _Limits, Inputs)})
+    top.refuse_unknown_keys(
+        {"instance", "program", "backend", *_keys(_Top, Listed, _Limits, Inputs)}
+    )
     settings = top.convert(_Top)
     repeats, seed = overrides.get("repeats", settings.repeats), overrides.get("seed", settings.seed)
     if not 1 <= repeats <= MAX_REPEATS:
@@ -110,8 +117,7 @@ def read_suite(
         raise top.error(f"the seeds must be from 0 to {MAX_SEED}", "seed")
     usual, tables = _request(top), top.tables("instance")
     _swept_inputs(top)
-    notes: list[str] = []
-    specs = _backends(top, settings, backends, notes)
+    lineup = Lineup(top, backends)
     if not tables:
         raise top.error("the suite has no [[instance]]")
     limits = {key: overrides[key] for key in _LIMITS if key in overrides}
@@ -119,40 +125,17 @@ def read_suite(
     instances: dict[str, Instance] = {}
     finder = _Finder([path.absolute().parent, *(each.absolute() for each in data)], settings)
     for table in tables:
-        table.refuse_unknown_keys(_keys(_Entry, _Limits, Inputs))
+        table.refuse_unknown_keys({"generate", *_keys(_Entry, _Limits, Inputs)})
         inherited = {key: top.data[key] for key in top.data.keys() & _keys(_Limits, Inputs)}
         for found in _instances(replace(table, data=inherited | table.data), usual, finder):
             instance = replace(found, request=replace(found.request, **limits))
             if instances.setdefault(instance.name, instance) != instance:
                 raise table.error(f"{instance.name} is listed again, with other keys", "puzzle")
     prove = bool(overrides.get("prove") or settings.prove)
-    return Suite(path.stem, specs, list(instances.values()), repeats, seed, notes, prove)
-
-
-def _backends(
-    top: TomlTable, listed: _Top, chosen: Sequence[str | BackendSpec], notes: list[str]
-) -> list[BackendSpec]:
-    programs, folder = declared_programs(top), Path(top.file).parent
-    if chosen:
-        # A name that the suite lists means what it means there.
-        own = {*listed.backends, *listed.optional_backends}
-        resolved = (
-            resolve(b, folder if b in own else Path(), programs) if isinstance(b, str) else b
-            for b in chosen
-        )
-        return list({spec.name: spec for spec in resolved}.values())
-    specs = {}
-    for key in ("backends", "optional_backends"):
-        for name in getattr(listed, key):
-            try:
-                specs[name] = resolve(name, folder, programs)
-            except InputError as error:
-                if key == "backends" or not isinstance(error, MissingBackendError):
-                    raise top.error(str(error), key) from None
-                notes.append(f"{name} is not installed, and is left out")
-    if not specs:
-        raise top.error("the suite has no backend", "backends")
-    return list(specs.values())
+    listed = list(instances.values())
+    return Suite(
+        path.stem, lineup.specs, listed, repeats, seed, lineup.notes, prove, lineup.factors
+    )
 
 
 def _request(table: TomlTable) -> Request:
@@ -169,20 +152,30 @@ def _request(table: TomlTable) -> Request:
 
 def _swept_inputs(table: TomlTable) -> list[Inputs]:
     """Files stay as they are spelled."""
-    lists = {key: table.data[key] for key in _SWEPT if isinstance(table.data.get(key), list)}
-    for key, values in lists.items():
-        if not values or math.prod(map(len, lists.values())) > MAX_REPEATS:
-            raise table.error(f"{key} must multiply out to between 1 and {MAX_REPEATS:,}", key)
     if table.data.get("format") not in (None, *FORMATS):
         raise table.error(f"format must be one of {', '.join(FORMATS)}", "format")
-    chosen = (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
-    return [table.convert(Inputs, **values) for values in chosen]
+    return [table.convert(Inputs, **values) for values in table.multiplied_out(_SWEPT)]
+
+
+def _generated(table: TomlTable) -> dict[str, Factors]:
+    """The name of each recipe, with the settings that vary."""
+    recipes, found = table.inner("generate"), {}
+    recipes.refuse_unknown_keys(Recipe.__struct_fields__)
+    for values in recipes.multiplied_out(recipes.data) if "generate" in table.data else ():
+        settings = [f"{key}={value}" for key, value in values.items() if key != "kind"]
+        name = ",".join([f"{builtin.RECIPE}{values.get('kind')}", *settings])
+        try:
+            Recipe.named(name)
+        except InputError as error:
+            raise table.error(error.cause, "generate") from None
+        found[name] = {k: str(v) for k, v in values.items() if isinstance(recipes.data[k], list)}
+    return found
 
 
 def _instances(table: TomlTable, usual: Request, finder: "_Finder") -> Iterator[Instance]:
     entry, request, sweep = table.convert(_Entry), _request(table), _swept_inputs(table)
-    if not entry.puzzle:
-        raise table.error("an instance needs a puzzle")
+    if not ((generated := _generated(table)) or entry.puzzle):
+        raise table.error("an instance needs a puzzle, or one to generate")
     if problem := expectation_problem(entry.expect, request.task):
         raise table.error(problem, "expect")
     files: dict[str, Any] = {}
@@ -193,20 +186,23 @@ def _instances(table: TomlTable, usual: Request, finder: "_Finder") -> Iterator[
             is_built_in = re.fullmatch(built_in, name) and not (finder.folders[0] / name).is_file()
             paths += [name] if is_built_in else finder.expand(table, key, name, named).values()
         files[key] = as_flag(key, tuple(paths))
-    puzzles: dict[str, str] = {}
+    puzzles = {name.removeprefix(builtin.RECIPE): name for name in generated}
     for pattern in entry.puzzle:
         puzzles |= finder.expand(table, "puzzle", pattern, builtin.puzzles())
     own = {k: getattr(request, k) for k in _LIMITS if getattr(request, k) != getattr(usual, k)}
     for spelled, (name, path) in product(sweep, puzzles.items()):
         settings = asdict(spelled)
+        varied = {key: settings[key] for key in _SWEPT if type(table.data.get(key)) is list}
+        factors = generated.get(path, {}) | {key: str(value) for key, value in varied.items()}
         if entry.name is None:
             title, qualifiers = name, _qualifiers(settings | own, request)
         else:  # only what tells it from the others of this name
-            varied = {key: settings[key] for key in _SWEPT if type(table.data.get(key)) is list}
             title = f"{entry.name} {name}" if len(puzzles) > 1 else entry.name
             qualifiers = _qualifiers(varied, Request())
         inputs, answers = replace(spelled, **files), (entry.expect, entry.series, entry.known_best)
-        yield Instance(" ".join([title, *qualifiers]), title, path, inputs, request, *answers)
+        yield Instance(
+            " ".join([title, *qualifiers]), title, path, inputs, request, *answers, factors
+        )
 
 
 def _qualifiers(settings: dict[str, Any], request: Request) -> list[str]:
@@ -239,7 +235,8 @@ class _Finder:
                 found = found or {Path(n).name: p for n, p in _matches(folder, deep).items()}
         if not found and not pattern.startswith(("*", "?")):
             found = {n: str(path) for n, path in built_in.items() if Path(n).match(pattern or "/")}
-        if not found and key == "puzzle" and builtin.EMPTY_GRID.fullmatch(pattern):
+        needs_no_file = builtin.EMPTY_GRID.fullmatch(pattern) or pattern.startswith(builtin.RECIPE)
+        if not found and key == "puzzle" and needs_no_file:
             found = {pattern: pattern}
         if not found:
             advice = f". Get {self.top.data_source}, and give its folder with --data DIR"

@@ -5,10 +5,7 @@ from pathlib import Path
 
 import click
 
-from crossword_cp.benchmarking.plan import Plan
-from crossword_cp.benchmarking.runner import run_suite
-from crossword_cp.benchmarking.store import default_folder
-from crossword_cp.benchmarking.suite import read_suite
+from crossword_cp.benchmarking.runner import prepare, run_suite
 from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.cli.progress import Progress
 from crossword_cp.plumbing.wording import counted
@@ -49,19 +46,15 @@ def command(
 ) -> int:
     """Run a suite, cross-check the answers and report the timings.
 
-    SUITE is a TOML file or a built-in suite, `quick` by default. Flags beat the suite's own keys.
-    The same command again resumes.
+    SUITE is a TOML file, a pack from `report --pack`, or a built-in suite, `quick` by default.
+    Flags beat the suite's own keys. The same command again resumes.
     """
 
     overrides = limits | {"prove": prove} | ({"repeats": repeats} if repeats else {})
-    suite = read_suite(suite_name, names, overrides, data)
-    for note in suite.notes:
-        console.note(note)
+    plan, folder = prepare(suite_name, out, names, overrides, data, console.note)
     if jobs > (os.cpu_count() or 1):
         console.note("there are more jobs than cores, so the timings will be too long")
-    plan = Plan(suite, console.note)
-    folder = out or default_folder(plan.manifest)
-    with Progress(suite.name) as progress:
+    with Progress(plan.manifest.suite) as progress:
 
         def show(done: int) -> None:
             progress.show(done / plan.size, f"{done:,} of {counted(plan.size, 'run')}")
@@ -82,7 +75,6 @@ def command(
     else:
         print(report_text(report, style, max_instances=MAX_INSTANCES_SHOWN), end="")
     if as_json or style in ("csv", "tsv"):
-        for item in report.disagreements:
-            console.note(f"{item.instance}: {item.message}\n    {item.command}")
+        console.note("\n".join(report.complaints)) if report.complaints else None
     console.note(f"\nrecords and the full report: {folder / 'report.html'}")
     return exit_codes.OF_AGREEMENT[report.agree]

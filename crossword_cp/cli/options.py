@@ -71,6 +71,8 @@ _SEED = click.IntRange(0, MAX_SEED)
 seed = click.option("--seed", type=_SEED, default=0, metavar="N", help="0 by default.")
 _LIMITS: dict[str, dict[str, Any]] = {
     "memory_limit": {"callback": _size, "metavar": "SIZE", "help": "Such as 2GB."},
+    "node_limit": {"type": int, "metavar": "N", "help": "Give up after N nodes."},
+    "clock": {"type": click.Choice(["wall", "cpu"]), "help": "Of the limit and the times."},
     "threads": {"type": int, "metavar": "N", "help": "1 by default."},
     "seed": {"type": _SEED, "metavar": "N", "help": "0 by default."},
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from crossword_cp.benchmarking.records import Stored, read_folder
+from crossword_cp.benchmarking.report.side_by_side import side_by_side
 from crossword_cp.benchmarking.report.statistics import Clock
 from crossword_cp.benchmarking.report.summary import Report
 from crossword_cp.benchmarking.report.text import report_text
@@ -20,7 +21,7 @@ FOLDER = click.Path(path_type=Path)
 
 
 @click.command("report")
-@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.argument("folders", metavar="DIR...", type=FOLDER, nargs=-1, required=True)
 @click.option(
     "--against", type=FOLDER, metavar="DIR", help="Exit 4 on a regression since this one."
 )
@@ -38,13 +39,17 @@ FOLDER = click.Path(path_type=Path)
     metavar="DIR",
     help="Write each figure as PDF and SVG.",
 )
+@click.option("--measure", metavar="NAME", help="Rank by nodes, or another entry of stats.")
+@click.option("--pack", type=options.FILE, metavar="FILE.zip", help="Write all that made them.")
 @click.option("--pair", nargs=2, multiple=True, metavar="A B", help="Only these scatter plots.")
 @click.option("--baseline", metavar="NAME", help="The backend that time ratios refer to.")
 @options.output("Write a .html, .md, .tex, .csv, .tsv, .json or .txt file.")
 @options.as_json
 @options.table
 def command(
-    folder: Path,
+    folders: Sequence[Path],
+    measure: str | None,
+    pack: Path | None,
     against: Path | None,
     clock: Clock,
     figures: Path | None,
@@ -54,8 +59,20 @@ def command(
     as_json: bool,
     style: str,
 ) -> int:
-    """Report on a result folder of `bench`."""
-    report = Report(_read(folder), clock, baseline)
+    """Report on a result folder of `bench`, or on several side by side."""
+    folder, *others = read = {each: _read(each) for each in folders}
+    if len({each.resolve() for each in folders}) < len(folders):
+        raise InputError("a folder is named twice")
+    if others and (against or pack):
+        raise InputError("--against and --pack take one folder")
+    if pack and pack.suffix.lower() != ".zip":
+        raise InputError("a pack's name ends in .zip", str(pack))
+    report = Report(side_by_side(read) if others else read[folder], clock, baseline, measure)
+    if pack:
+        from crossword_cp.benchmarking.packs.packing import write_pack
+
+        write_pack(report.stored, pack)
+        console.note(f"wrote {pack}; `crossword-cp bench FILE.zip` runs it again")
     if against:
         report.compare_with(_read(against))
         if not (report.comparison and report.comparison.compared):
@@ -70,13 +87,10 @@ def command(
         write_atomically(output, _content(report, output, pair))
     if as_json:
         print(console.to_json(report.to_json()))
-    elif not output:
+    elif not (output or pack):
         print(report_text(report, style), end="")
-    if report.agree is False and (output or style in ("csv", "tsv")):
-        for item in report.disagreements:
-            console.note(f"{item.instance}: {item.message}\n    {item.command}")
-        for line in report.comparison.regressions if report.comparison else ():
-            console.note(line)
+    if report.complaints and (output or pack or style in ("csv", "tsv")):
+        console.note("\n".join(report.complaints))
     return exit_codes.OF_AGREEMENT[report.agree]
 
 

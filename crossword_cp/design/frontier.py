@@ -144,7 +144,10 @@ def list_moves(d: Designs) -> int:
             one, other = child_of(d, across, letter), child_of(d, down, letter)
             charge = charge_of(d, d.rows[row + BLOCKS] + (letter == END))
             if nodes[other + LETTERS] & below and charge < HOPELESS:
-                value, future = before + nodes[one + GAIN] + nodes[other + GAIN], nodes[one + FUTURE]
+                value, future = (
+                    before + nodes[one + GAIN] + nodes[other + GAIN],
+                    nodes[one + FUTURE],
+                )
                 value += accord(d, upper, future) + accord(d, future, lower >> FUTURE_BITS)
                 value += d.block_gain * (letter == END)
                 d.moves[moves] = (charge - value) << 32 | index * RADIX + letter

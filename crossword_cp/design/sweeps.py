@@ -16,7 +16,7 @@ from crossword_cp.design.themes import beyond
 from crossword_cp.design.vocabulary import END, USUAL_BETA, Vocabulary
 from crossword_cp.engine.alphabet import ANY_LETTER, RADIX
 from crossword_cp.engine.beam.tries import PER_NAT
-from crossword_cp.engine.jit.parts import F64, I32, U8, U32
+from crossword_cp.engine.jit.parts import F64, I32, U32
 from crossword_cp.engine.search.searcher import NO_SCORE, SLICE
 from crossword_cp.engine.tasks.portfolio import Incumbent, Method
 from crossword_cp.model.grid import BLOCK, OPEN, Fill
@@ -63,7 +63,9 @@ class Sweeps(Method):
             design = yield from self._sweep(draft, self.chance.randrange(8), width, best)
             idle = 0
             # The better a design is beside the earlier ones, the longer it is worked on.
-            while idle < E("IDLE", 4) * (1 + E("LONG", 2) * np.mean(np.array([NO_SCORE, *records]) < design.score) ** 3):
+            while idle < E("IDLE", 4) * (
+                1 + E("LONG", 2) * np.mean(np.array([NO_SCORE, *records]) < design.score) ** 3
+            ):
                 draft, way = self._cut(design.rows)
                 new = yield from self._sweep(draft, way, int(width * E("PW", 0.4)), best)
                 idle = 0 if new.score > design.score else idle + 1
@@ -90,12 +92,19 @@ class Sweeps(Method):
         grid, chance, cuts = self.brief.grid.with_rows(rows), self.chance, []
         worth = np.array([[-1e9 * (mark == OPEN) for mark in row] for row in rows])
         for site, word in grid.entries(rows).items():
-            worth[tuple(np.transpose(site.cells))] += self.vocabulary.merits.get(word, 0) / len(word)
+            worth[tuple(np.transpose(site.cells))] += self.vocabulary.merits.get(word, 0) / len(
+                word
+            )
         for _ in range(int(E("CUTS", 2)) + 20 * (worth.min() < -1e8)):
             way, is_kept = chance.randrange(8), np.zeros(worth.shape, bool)
             down, across = np.indices(_turned(worth, way).shape)
-            rank = chance.choice([-1, 1]) * down + chance.gauss(0, chance.choice([0.01, E("SLANT", 0.5)])) * across
-            _turned(is_kept, way)[:] = rank < np.quantile(rank, chance.uniform(E("KLO", 0.52), E("KHI", 0.75)))
+            rank = (
+                chance.choice([-1, 1]) * down
+                + chance.gauss(0, chance.choice([0.01, E("SLANT", 0.5)])) * across
+            )
+            _turned(is_kept, way)[:] = rank < np.quantile(
+                rank, chance.uniform(E("KLO", 0.52), E("KHI", 0.75))
+            )
             is_whole = worth[is_kept].min(initial=0) > -1e8
             cuts.append((not is_whole, worth[~is_kept].clip(-1e7).clip(0).mean(), way, is_kept))
         *_, way, is_kept = min(cuts, key=lambda cut: cut[:2])
@@ -109,7 +118,9 @@ class Sweeps(Method):
             masks[cell] &= sum(bits.get(letter, 0) for letter in set(letters))
         return masks
 
-    def _sweep(self, draft: Fill, way: int, width: int, best: Incumbent) -> Generator[int, None, Design]:
+    def _sweep(
+        self, draft: Fill, way: int, width: int, best: Incumbent
+    ) -> Generator[int, None, Design]:
         """Offers `best` the design that it finds. If the beam dies, it returns how far it got."""
         brief, lines, masks = self.brief, self.lines, _turned(self._masks(draft), way)
         started = brief.run.elapsed()
@@ -153,7 +164,9 @@ class Sweeps(Method):
                 break
         assert design
         if os.environ.get("SAY"):
-            print(f"{brief.run.elapsed():.1f} bp {believed - started:.2f} beam {brief.run.elapsed() - believed:.2f} open {''.join(draft).count('.')} w {beam.width} price {self.block_price:.2f} step {beam.step} -> {max(0, design.score)}")
+            print(
+                f"{brief.run.elapsed():.1f} bp {believed - started:.2f} beam {brief.run.elapsed() - believed:.2f} open {''.join(draft).count('.')} w {beam.width} price {self.block_price:.2f} step {beam.step} -> {max(0, design.score)}"
+            )
         return design
 
     def _believe(self, rounds: int) -> Generator[int, None, bool]:
@@ -193,7 +206,9 @@ class Sweeps(Method):
 
 def _turned(by_cell: np.ndarray, way: int) -> np.ndarray:
     """A view, in one of eight ways: its rows run backwards if bit 0 is set, its columns if bit 1."""
-    return (by_cell.swapaxes(0, 1) if way & 4 else by_cell)[:: -1 if way & 2 else 1, :: -1 if way & 1 else 1]
+    return (by_cell.swapaxes(0, 1) if way & 4 else by_cell)[
+        :: -1 if way & 2 else 1, :: -1 if way & 1 else 1
+    ]
 
 
 def _take_work(lines: Lines) -> int:

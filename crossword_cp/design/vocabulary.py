@@ -81,7 +81,9 @@ class Vocabulary(Part):
     def _affinity(self, chance: F64) -> F64:
         """[letter][next letter]: their pointwise mutual information, in the words that are used."""
         spelled = self._spelled(self.words[1:]).astype(np.int64)
-        weights = np.where(spelled == END, 1, chance[spelled] * float(os.environ.get("AC", 1))).prod(axis=1)
+        weights = np.where(
+            spelled == END, 1, chance[spelled] * float(os.environ.get("AC", 1))
+        ).prod(axis=1)
         weights *= np.exp(float(os.environ.get("AB", 1)) * self.merit[1:])
         pairs = np.roll(spelled, 1, axis=1) * RADIX + spelled
         joint = np.bincount(pairs.ravel(), weights.repeat(pairs.shape[1]), RADIX**2)

@@ -53,6 +53,7 @@ class Inputs:
         return value if isinstance(value, tuple) else () if value is None else (value,)
 
 
+INPUT_FLAGS = {each.name: each for each in fields(Inputs)}
 FILE_FLAGS: dict[str, str] = {
     each.name: each.metadata["built_in"]
     for each in fields(Inputs)

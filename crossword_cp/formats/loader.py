@@ -125,6 +125,14 @@ def read_puzzle_file(
     if (size := builtin.EMPTY_GRID.fullmatch(path)) and not _exists(path):
         require_size(height := int(size[1]), width := int(size[2]))
         return "plain", Document(Grid((OPEN * width,) * height))
+    if source.startswith(builtin.RECIPE) and not _exists(path):
+        from crossword_cp.formats.recipes import Recipe
+
+        with naming(source):
+            made = Recipe.named(source).puzzle()
+        words = list(made.words.listed)
+        own = Entries(words, [DEFAULT_SCORE] * len(words)) if words else None
+        return "p99" if own else "plain", Document(made.grid, own)
     if source != STANDARD_INPUT and Path(source).stem == source and not _exists(path):
         cause = "no such file, and no such built-in puzzle (`crossword-cp list` names them)"
         raise InputError(cause, source)

@@ -76,7 +76,10 @@ class Puzzle(WithRules):
         if (values := self.letter_values) is not None:
             points = (values.get(mark, 0) for mark in "".join(fill) if mark not in (BLOCK, OPEN))
         else:
-            points = (self.words.score_of(w) or 0 for w in self.grid.with_rows(fill).entries(fill).values())
+            points = (
+                self.words.score_of(w) or 0
+                for w in self.grid.with_rows(fill).entries(fill).values()
+            )
         return self.rules.base_score + sum(points)
 
     def with_rules(self, **changes: Any) -> "Puzzle":

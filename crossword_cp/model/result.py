@@ -1,6 +1,8 @@
 """What a run found."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
 from typing import Any, Literal, TypedDict
 
 from crossword_cp.model.display import grid_html
@@ -17,6 +19,8 @@ class Seconds(TypedDict):
 
 
 class Stats(TypedDict, total=False):
+    """A backend's own counters follow these."""
+
     nodes: int | None
     failures: int | None
     revisions: int
@@ -62,6 +66,16 @@ class Result:
         facts = "".join(f", {key} {value}" for key, value in shown.items() if value is not None)
         line = f"{self.backend}: {self.status}{facts}, in {total_seconds(self):.3f} s"
         return f"<p>{escape(line)}</p>{''.join(map(grid_html, self.fills[:12]))}"
+
+
+def own_counters(stats: Mapping[Any, Any]) -> Any:
+    """The entries that can join `Stats`: numbers, under names that it does not have."""
+    return {
+        name: int(value) if isinstance(value, Integral) else float(value)
+        for name, value in stats.items()
+        if isinstance(name, str) and name not in Stats.__annotations__
+        if isinstance(value, Real) and abs(value) < 1e100
+    }
 
 
 def is_decided(result: Result, task: Task) -> bool:

@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -12,6 +13,8 @@ from crossword_cp.model.proof import Proof
 from crossword_cp.model.slot import Slot
 
 Task = Literal["first", "count", "all", "best"]
+Clock = Literal["wall", "cpu"]
+WALL_PER_CPU_SECOND = 10  # a run that gets less of a core than this is taken to be asleep
 
 
 class OutOfTimeError(Exception):
@@ -39,6 +42,7 @@ class Request:
     checkpoint: str | None = None  # the folder in which a count or a list saves its progress
     scheduler: str | None = None  # the address of a Dask scheduler, to share that search out
     node_limit: int | None = None
+    clock: Clock = "wall"
 
     @property
     def is_long(self) -> bool:
@@ -76,10 +80,12 @@ class Run:
     origins: set[str] = field(default_factory=set)  # what the answer rests on
     build_seconds: float = 0.0  # the rest of the elapsed time is search
     cache: dict[Any, Any] = field(default_factory=dict)  # may outlive the run, to reuse an index
-    _origin: float = field(default_factory=time.perf_counter)
+    counters: Counter[str] = field(default_factory=Counter)  # the backend's own
+    now: Callable[[], float] = time.perf_counter
     _stopped_at: float | None = None
 
     def __post_init__(self) -> None:
+        self._origin = self.now()
         self.task, self.seed, self.threads = (
             self.request.task,
             self.request.seed,
@@ -87,7 +93,7 @@ class Run:
         )
 
     def elapsed(self) -> float:
-        return (self._stopped_at or time.perf_counter()) - self._origin
+        return (self._stopped_at or self.now()) - self._origin
 
     def time_left(self) -> float:
         limit = self.request.time_limit
@@ -103,11 +109,11 @@ class Run:
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
         """For imports, compilation and files, which neither the timings nor the limit cover."""
-        stopped = self._stopped_at = time.perf_counter()
+        stopped = self._stopped_at = self.now()
         try:
             yield
         finally:
-            self._origin += time.perf_counter() - stopped
+            self._origin += self.now() - stopped
             self._stopped_at = None
 
     @contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).resolve().parent.parent  # importlib.resources would slow every start
 DICTIONARY = _PACKAGE / "data" / "english.dict.gz"
 DICTIONARY_NAME = "english"
+RECIPE = "generate:"  # what the name of a generated puzzle starts with
 EMPTY_GRID = re.compile("open-([1-9][0-9]{0,8})x([1-9][0-9]{0,8})")  # needs no file
 
 

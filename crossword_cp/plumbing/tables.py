@@ -4,9 +4,11 @@ import csv
 import html
 import io
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from itertools import product
 
 from crossword_cp.model.errors import InputError
 
@@ -28,6 +30,10 @@ _LATEX_MEANING = {
     "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}",
 }
+_IN_EVERY_LATEX = (
+    "[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a\u030c]?|[cCsStT][\u0326\u0327]|[ßæœøłÆŒØŁ]"
+)
+LATEX_WIDTH, LATEX_ROWS = 84, 45  # characters and rows, on an article's page
 _LATEX_LIGATURE = re.compile(r"([-,])(?=\1)")  # or `--seed` would be set with one long dash
 
 Value = str | int | float | None
@@ -67,12 +73,37 @@ def escape(text: str, style: str) -> str:
         text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         return re.sub(r"[\\`*|\[\]~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
     if style in LATEX:
-        return _LATEX_LIGATURE.sub(r"\1{}", text.translate(str.maketrans(_LATEX_MEANING)))
+        text = _LATEX_LIGATURE.sub(r"\1{}", text.translate(str.maketrans(_LATEX_MEANING)))
+        return re.sub("[^ -~]", _latex_letter, text)
     if style in SPREADSHEET and (
         re.match(r"\s*[-=+@]", text) or re.fullmatch(r"[\d.eE/:-]+", text)
     ):
         return f"'{text}"  # a spreadsheet would make a formula, a number or a date of it
     return text
+
+
+def _latex_letter(found: re.Match[str]) -> str:
+    """pdfLaTeX stops at a letter that its fonts lack, so there it gets the code point."""
+    if re.fullmatch(_IN_EVERY_LATEX, unicodedata.normalize("NFD", found[0])):
+        return found[0]
+    return rf"\ifdefined\Umathcode {found[0]}\else (U+{ord(found[0]):04X})\fi{{}}"
+
+
+def _latex_pages(table: Table) -> Iterator[Table]:
+    """Parts that fit a page with no package. Each repeats the first column."""
+    widths = [
+        2 + max(map(len, map(shown, each))) for each in zip(table.headers, *table.rows, strict=True)
+    ]
+    parts = [[0]]
+    for at, width in enumerate(widths[1:], 1):
+        if parts[-1][1:] and sum(widths[column] for column in parts[-1]) + width > LATEX_WIDTH:
+            parts.append([0])
+        parts[-1].append(at)
+    for part, top in product(parts, range(0, len(table.rows) or 1, LATEX_ROWS)):
+        rows = [[row[at] for at in part] for row in table.rows[top : top + LATEX_ROWS]]
+        yield Table(
+            [table.headers[at] for at in part], rows, sum(at < table.text_columns for at in part)
+        )
 
 
 def require_style(style: str) -> str:
@@ -84,6 +115,13 @@ def require_style(style: str) -> str:
 def render_table(table: Table, style: str) -> str:
     if style in SPREADSHEET:
         return _spreadsheet(table, style)
+    if style in LATEX:
+        pages = (_tabulated(page, style) for page in _latex_pages(table))
+        return "\n\n".join(f"\\noindent{{\\footnotesize\n{page}}}\\medskip" for page in pages)
+    return _tabulated(table, style)
+
+
+def _tabulated(table: Table, style: str) -> str:
     from tabulate import tabulate
 
     rows = [[escape(shown(cell), style) for cell in row] for row in table.rows]

@@ -1,10 +1,12 @@
 """TOML tables with typed keys, whose errors name the file and the line."""
 
 import difflib
+import math
 import re
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar, get_origin, get_type_hints
 
@@ -15,6 +17,7 @@ from crossword_cp.plumbing.files import naming, read_bytes
 from crossword_cp.plumbing.text import decode
 
 T = TypeVar("T")
+MOST_COMBINATIONS = 1_000_000
 
 
 @dataclass
@@ -70,6 +73,24 @@ class TomlTable:
             name: TomlTable(value, self.file, self.lines, self._find(heading % re.escape(name), 0))
             for name, value in values.items()
         }
+
+    def inner(self, key: str) -> "TomlTable":
+        """That of `key = { ... }`."""
+        if not isinstance(data := self.data.get(key, {}), dict):
+            raise self.error(f"{key} is a table, such as {{ size = 5 }}", key)
+        return TomlTable(data, self.file, self.lines, self.error("", key).line or self.start)
+
+    def multiplied_out(self, keys: Collection[str]) -> list[dict[str, Any]]:
+        """Its data, once for each way to pick from the lists that these keys have."""
+        lists = {key: self.data[key] for key in keys if isinstance(self.data.get(key), list)}
+        for key, values in lists.items():
+            if not values or math.prod(map(len, lists.values())) > MOST_COMBINATIONS:
+                raise self.error(
+                    f"{key} must multiply out to between 1 and {MOST_COMBINATIONS:,}", key
+                )
+        return [
+            self.data | dict(zip(lists, each, strict=True)) for each in product(*lists.values())
+        ]
 
     def refuse_unknown_keys(self, known: Collection[str]) -> None:
         for key in self.data:

@@ -2,8 +2,9 @@
 
 import errno
 import math
+import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from crossword_cp.model.errors import InputError, SurroundingsError, WrongAnswer
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
-from crossword_cp.model.result import Result, Status
+from crossword_cp.model.result import Result, Status, own_counters
 from crossword_cp.model.run import OutOfTimeError, ProgramError, Request, Run, UnsupportedError
 from crossword_cp.running.recorder import Recorder
 
@@ -70,7 +71,8 @@ class _Execution(Run):
         if request.max_steps is not None:
             self.recorder = Recorder(self.problem, request.max_steps, to.on_step)
         options = kind.settle_options(spec.options)
-        super().__init__(request, options, self.recorder, origins=kind.origins(options))
+        now, origins = _clock(request), kind.origins(options)
+        super().__init__(request, options, self.recorder, origins=origins, now=now)
 
     @property
     def unlisted(self) -> int:
@@ -88,7 +90,11 @@ class _Execution(Run):
             self.handling += self.elapsed() - elapsed if self.built else 0
         if elapsed > (self.request.time_limit or math.inf):
             raise OutOfTimeError
-        if self.request.node_limit and self.nodes_left() < 0:
+        self._keep_node_limit()
+
+    def _keep_node_limit(self) -> None:
+        if (limit := self.request.node_limit) and self.nodes > limit:
+            self.nodes = limit
             raise OutOfTimeError("gave up at the node limit")
 
     def _report(self) -> None:
@@ -129,6 +135,7 @@ class _Execution(Run):
                 fills.close()
         if self.time_left() < -self.handling:
             raise OutOfTimeError  # an answer that comes late is none
+        self._keep_node_limit()
         if self.unlisted and not self.listed:
             raise WrongAnswerError("it counts fills, but shows none")
         return True
@@ -139,6 +146,7 @@ class _Execution(Run):
         fill = tuple(map(str, rows))
         if is_late:
             raise OutOfTimeError
+        self._keep_node_limit()
         if task != "best":
             if (key := "/".join(fill)) in self.seen:
                 raise WrongAnswerError(f"the fill {key} came twice")
@@ -180,6 +188,7 @@ class _Execution(Run):
             result.stats = {"nodes": self.nodes, "failures": self.failures}
         if self.revisions:
             result.stats["revisions"] = self.revisions
+        result.stats.update(own_counters(self.counters))
         if self.kept is not None and status not in ("wrong", "unsupported"):
             result.fills, result.score = [list(self.kept)], self.score
             result.count = self.listed + self.unlisted
@@ -187,6 +196,14 @@ class _Execution(Run):
             result.bound = self.score if complete else self.bound
             result.improvements = list(self.improvements)
         return result
+
+
+def _clock(request: Request) -> Callable[[], float]:
+    if request.clock == "wall":
+        return time.perf_counter
+    from crossword_cp.plumbing.cpu_clock import CpuClock
+
+    return CpuClock()
 
 
 def execute(
@@ -229,6 +246,8 @@ def _outcome(run: _Execution) -> Result:
         if isinstance(error, OSError) and error.errno in _NO_ROOM:
             raise SurroundingsError(f"cannot write: {error.strerror}", request.proof) from None
         result = run.result("error", message=_describe(error, spec))
+    for name in run.counters.keys() - own_counters(run.counters).keys():
+        run.note(f"the counter {name!r:.40} is left out: its name is taken, or it is no number")
     if run.recorder:
         run.recorder.flush()
     return result

@@ -56,5 +56,7 @@ def request_arguments(request: Request) -> list[str]:
         *flag(request.task, request.task != "first"),
         *flag("time_limit", request.time_limit and f"{request.time_limit:g}"),
         *flag("memory_limit", request.memory_limit),
+        *flag("node_limit", request.node_limit),
+        *flag("clock", request.clock if request.clock != "wall" else None),
         *flag("threads", request.threads if request.threads > 1 else None),
     ]

@@ -27,8 +27,9 @@ WorkerSource = Callable[[BackendSpec], AbstractContextManager["Worker"]]
 def check_request(request: Request) -> None:
     limit = request.time_limit
     numbers = [request.seed, request.threads, request.max_fills or 0, request.memory_limit or 0]
+    numbers.append(request.node_limit or 0)
     if not all(isinstance(number, Integral) for number in numbers):
-        raise InputError("seed, threads, max_fills and memory_limit take whole numbers")
+        raise InputError("seed, threads, max_fills, memory_limit and node_limit take whole numbers")
     if not isinstance(limit, Real | None):
         raise InputError("the time limit is a number of seconds")
     problems = {
@@ -37,6 +38,11 @@ def check_request(request: Request) -> None:
         and request.memory_limit <= 0,
         "the number of fills must be at least 1": request.max_fills is not None
         and request.max_fills < 1,
+        "the node limit must be at least 1": request.node_limit is not None
+        and not 0 < request.node_limit < 2**60,
+        "the clock is wall or cpu": request.clock not in ("wall", "cpu"),
+        "--checkpoint and --scheduler take neither --node-limit nor --clock cpu": request.is_long
+        and bool(request.node_limit or request.clock == "cpu"),
         f"the seed must be from 0 to {MAX_SEED}": not 0 <= request.seed <= MAX_SEED,
         "the number of threads must be from 1 to 256": not 1 <= request.threads <= 256,
         'a proof is for "no fill", a count or a best score, and needs a folder that exists': bool(

@@ -65,7 +65,13 @@ class CpSat(Rival):
 
     @classmethod
     def prepare(cls, options: Options, note: Note) -> None:
-        for module in ("cpsat.booleans", "cpsat.textbook", "cpsat.designs", "rivals.patches", "rivals.stages"):
+        for module in (
+            "cpsat.booleans",
+            "cpsat.textbook",
+            "cpsat.designs",
+            "rivals.patches",
+            "rivals.stages",
+        ):
             import_module(f"crossword_cp.backends.{module}")
         from crossword_cp.backends.cpsat.search import require_valid
 
@@ -74,7 +80,11 @@ class CpSat(Rival):
     def fills(self) -> Iterator[Fill]:
         from crossword_cp.backends.cpsat.designs import designs
 
-        return designs(type(self), self.problem, self.run) if self.problem.rules.design else super().fills()
+        return (
+            designs(type(self), self.problem, self.run)
+            if self.problem.rules.design
+            else super().fills()
+        )
 
     def search(self, attempt: Attempt) -> Search:
         from crossword_cp.backends.cpsat.booleans import BooleanModel

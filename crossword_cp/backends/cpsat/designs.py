@@ -38,7 +38,10 @@ def designs(kind: type[Backend], problem: Problem, run: Run) -> Iterator[Fill]:
         nonlocal best
         score, seconds = waiting.pop(pattern, (-math.inf, FIRST_TURN))
         request = replace(run.request, time_limit=None if is_listing else seconds)
-        turn, fixed = _Turn(request, run.options, whole=run), puzzle.with_blocks_of(pattern)
+        turn, fixed = (
+            _Turn(request, run.options, now=run.now, whole=run),
+            puzzle.with_blocks_of(pattern),
+        )
         try:
             for fill in map(tuple, built(kind, Problem.of(fixed), turn).fills()):
                 score = max(score, fixed.score(fill))

@@ -28,7 +28,12 @@ class PatternModel:
 
     def __init__(self, problem: Problem, run: Run) -> None:
         grid, rules, model = problem.grid, problem.rules, cp_model.CpModel()
-        self.problem, self.run, self.model, self.style = problem, run, model, STYLES[str(rules.design)]
+        self.problem, self.run, self.model, self.style = (
+            problem,
+            run,
+            model,
+            STYLES[str(rules.design)],
+        )
         block = self.block = {cell: model.new_bool_var("") for cell in grid.cells()}
         for (r, c), literal in block.items():
             if grid[r, c] != OPEN or (r, c) in grid.letter_sets:
@@ -123,7 +128,9 @@ class PatternModel:
 
     def _beside(self, cells: set[Cell]) -> set[Cell]:
         steps = ((0, 1), (1, 0), (0, -1), (-1, 0))
-        return {(r + y, c + x) for r, c in cells for y, x in steps if (r + y, c + x) in self.block} - cells
+        return {
+            (r + y, c + x) for r, c in cells for y, x in steps if (r + y, c + x) in self.block
+        } - cells
 
     def _pieces(self, unreached: set[Cell]) -> Iterator[list[Cell]]:
         """The second cell of each touches the first."""

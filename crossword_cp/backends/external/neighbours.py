@@ -9,7 +9,13 @@ from crossword_cp.plumbing.digest import digest
 
 
 def neighbours_digest(path: Path, source: bytes) -> str:
-    """Empty if it imports none. A package counts whole."""
+    """Empty if it imports none."""
+    found = neighbours(path, source)
+    return digest(found[file] for file in sorted(found)) if found else ""
+
+
+def neighbours(path: Path, source: bytes) -> dict[Path, bytes]:
+    """A package counts whole."""
     found: dict[Path, bytes] = {}
     names, searched = _imported(source), set[str]()
     while unsearched := names - searched:
@@ -19,7 +25,7 @@ def neighbours_digest(path: Path, source: bytes) -> str:
             with contextlib.suppress(OSError):
                 found[file] = file.read_bytes()
                 names |= _imported(found[file])
-    return digest(found[file] for file in sorted(found)) if found else ""
+    return found
 
 
 def _imported(source: bytes) -> set[str]:

@@ -104,8 +104,7 @@ class SourceFile(_Python):
         return f"source {digest([self.source])[:12]}{imports}"
 
     def arguments(self, flag: str = "--backend") -> list[str]:
-        options = "".join(f",{key}={value}" for key, value in self.options.items())
-        return [flag, f"{self.path}:{self.target}{options}"]
+        return [flag, f"{self.path}:{self.spelled}"]
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ class Declared(BackendSpec):
 
     def arguments(self, flag: str = "--backend") -> list[str]:
         file = self.definition.file
-        return [flag, self.name] if file == str(PEERS) else [flag, self.name, "--programs", file]
+        return [flag, self.spelled, *([] if file == str(PEERS) else ["--programs", file])]
 
 
 def _line_in(path: str, error: BaseException) -> int | None:

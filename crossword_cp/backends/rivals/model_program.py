@@ -10,7 +10,7 @@ from typing import ClassVar
 from crossword_cp.backends.external.process import Process, abridged
 from crossword_cp.backends.rivals.rival import OFF, Attempt, Rival, Search
 from crossword_cp.encodings.base import Answer, Encoding
-from crossword_cp.model.run import ProgramError, UnsupportedError
+from crossword_cp.model.run import WALL_PER_CPU_SECOND, ProgramError, UnsupportedError
 
 FINE_EXITS = (0, 10, 20, 30)  # SAT solvers give their verdict by the last three
 LAST_WORDS_SHARE, LAST_WORDS_SECONDS = 0.1, 1.0  # of the limit, to print the best fill so far
@@ -32,6 +32,11 @@ class ModelProgram(Rival):
         return True
 
     def seconds_for(self, attempt: Attempt) -> float:
+        """By the wall clock, which is all that solvers know."""
+        is_cpu = self.run.request.clock == "cpu"
+        return self._allowance(attempt) * (WALL_PER_CPU_SECOND if is_cpu else 1)
+
+    def _allowance(self, attempt: Attempt) -> float:
         left = self.run.time_left()
         if attempt.task == "best":
             left -= min(LAST_WORDS_SECONDS, LAST_WORDS_SHARE * left)
@@ -52,7 +57,7 @@ class ModelProgram(Rival):
             if not needs_solver:
                 yield from [] if encoding.is_hopeless else [attempt.problem.grid.rows]
                 return True
-            arguments, seconds = self.arguments(attempt, model), self.seconds_for(attempt)
+            arguments, seconds = self.arguments(attempt, model), self._allowance(attempt)
             with Process(arguments, folder, self.run, seconds) as process:
                 return (yield from self._read(attempt, encoding, process))
 

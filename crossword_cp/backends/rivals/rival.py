@@ -27,7 +27,7 @@ class Attempt(NamedTuple):
 
 class Rival(Backend):
     supports = EVERY_RULE | {"best"}
-    passes_options_on = True
+    passes_options_on, stops_at_any_node = True, False
 
     def passed_on(self) -> dict[str, str]:
         """The options that are the solver's own."""

@@ -1,10 +1,11 @@
 """The data behind a report's plots."""
 
 import math
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, combinations
+from itertools import chain, combinations, groupby
 from pathlib import PurePath
 from statistics import median
 from typing import Literal, NamedTuple
@@ -29,7 +30,7 @@ class Curves:
     title: str
     axis: str
     lines: dict[str, Points]
-    measure: str = "median seconds"
+    measure: str
     levels: dict[str, float] = field(default_factory=dict)  # such as a limit, drawn across
     x_scale: Scale = "log"
     y_scale: Scale = "log"
@@ -51,11 +52,17 @@ def cactus(report: Report) -> Curves:
     if len(runs) > 1:
         runs[VIRTUAL_BEST] = timings.virtual_best()
     lines: dict[str, Points] = {
-        name: list(enumerate(sorted(timings.seconds(r) for r in records if r.is_decided), 1))
+        name: list(
+            enumerate(
+                sorted(timings.floored(timings.seconds(r)) for r in records if r.is_decided), 1
+            )
+        )
         for name, records in runs.items()
     }
     limits = time_limits(report.stored.records, report)
-    return Curves("", "runs finished", lines, "seconds allowed for each", limits, "count")
+    return Curves(
+        "", "runs finished", lines, f"{timings.quantity} allowed for each", limits, "count"
+    )
 
 
 def usual_pairs(report: Report) -> list[tuple[str, str]]:
@@ -69,7 +76,9 @@ def scatter(report: Report, pair: tuple[str, str]) -> list[Dot]:
     for name, records in report.instances.items():
         sides = [report.runs_of(name, backend) for backend in pair]
         if all(sides) and all(r.is_timed and r.verdict != "disputed" for r in chain(*sides)):
-            across, up = (median(map(report.timings.spent, runs)) for runs in sides)
+            across, up = (
+                report.timings.floored(median(map(report.timings.spent, runs))) for runs in sides
+            )
             dots.append(Dot(across, up, _ANSWERS[_has_fill(records)]))
     return dots
 
@@ -81,6 +90,13 @@ def _has_fill(records: list[Record]) -> bool | None:
 
 
 def time_limits(records: Iterable[Record], report: Report) -> dict[str, float]:
+    if report.timings.measure:
+        nodes = {report.manifest.instances[record.instance].node_limit for record in records}
+        return {
+            f"limit, {n:,} nodes": n
+            for n in sorted(filter(None, nodes))
+            if report.timings.measure == "nodes"
+        }
     return {f"limit, {n:g} s": n for n in sorted(set(map(report.timings.limit, records)))}
 
 
@@ -132,6 +148,21 @@ def transitions(report: Report) -> list[Curves]:
             Curves(title, WORDS, effort, "median nodes"),
         ]
     return found
+
+
+def by_factor(report: Report) -> Iterator[Curves]:
+    """For each setting whose values are numbers: solvability and effort."""
+    settings = [level for level in report.levels if level.share_with_fill is not None]
+    for factor, group in groupby(settings, lambda level: level.factor):
+        shares, lines, levels = {}, defaultdict(list), list(group)
+        if all(re.fullmatch(r"-?\d+(\.\d+)?", level.value) for level in levels):
+            for level in sorted(levels, key=lambda level: float(level.value)):
+                middle = math.nan if level.median is None else report.timings.floored(level.median)
+                lines[level.backend].append((float(level.value), middle))
+                shares[float(level.value)] = level.share_with_fill or 0.0
+            known = {"known to have a fill": list(shares.items())}
+            yield Curves("", factor, known, "share solvable", x_scale="linear", y_scale="share")
+            yield Curves("", factor, lines, f"median {report.timings.quantity}", x_scale="linear")
 
 
 def _median_nodes(report: Report, names: list[str], backend: str) -> float:
@@ -188,6 +219,7 @@ def _families(
             titles[key],
             axis,
             {backend: line(sizes, backend) for backend in report.backends},
+            f"median {report.timings.quantity}",
             levels=time_limits(chain(*sizes.values()), report),
         )
         for key, sizes in families.items()

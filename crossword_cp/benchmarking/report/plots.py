@@ -95,6 +95,10 @@ def plots(
                 Plot("transition", f"{c.title} {c.measure}", plotter.lines(c))
                 for c in curves.transitions(report)
             ),
+            *(
+                Plot("factor", f"{c.axis} {c.measure}", plotter.lines(c))
+                for c in curves.by_factor(report)
+            ),
             *(Plot("score", c.title, plotter.lines(c)) for c in islice(scores, most_scores)),
         ]
 
@@ -160,7 +164,10 @@ def _scatter(report: Report, pair: tuple[str, str], limits: dict[str, float]) ->
         [shown[label]] = axes.plot(*corner, "--", color="#555555", linewidth=0.8)
     if left_out := len(report.instances) - len(dots):
         axes.set(title=f"{counted(left_out, 'instance')} left out: wrong, failed or not run")
-    axes.set(xlabel=_label(f"{pair[0]}, s"), ylabel=_label(f"{pair[1]}, s"))
+    axes.set(
+        xlabel=_label(f"{pair[0]}, {report.timings.unit}"),
+        ylabel=_label(f"{pair[1]}, {report.timings.unit}"),
+    )
     return _with_legend(axes, list(shown.values()), list(shown))
 
 
@@ -187,7 +194,9 @@ def _scale(axis: Axis, scale: Scale, values: list[float]) -> None:
         axis.set_major_formatter(FuncFormatter(lambda value, _position: f"{value:g}"))
         axis.minorticks_off()
     elif scale != "share":
-        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        axis.set_major_locator(
+            MaxNLocator("auto", integer=all(n % 1 == 0 for n in known), min_n_ticks=1)
+        )
 
 
 def _with_legend(axes: Axes, handles: list[Any], names: list[str]) -> Figure:

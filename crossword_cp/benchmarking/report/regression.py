@@ -27,16 +27,45 @@ class Comparison:
     regressions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     compared: int = 0
+    title: str = "Against the older folder"
+    all_clear: str = "No regression"
+
+
+def compare_answers(new: Stored, packed: Stored) -> Comparison:
+    """Times and unproved scores depend on the machine, so they are left alone."""
+    found, groups = list(_contradictions(new, packed)), _paired(new, packed)
+    for (backend, name), pairs in groups.items():
+        ours, theirs = new.manifest.instances[name], packed.manifest.instances[name]
+        if ours.problem != theirs.problem:
+            found.append(f"{name}: its grid, words or rules are not those of the packed runs")
+        elif change := _changed_answer(pairs):
+            found.append(f"{name}: {backend} {change}")
+    pairs = [pair for each in groups.values() for pair in each]
+    notes = []
+    if (
+        lost := len(packed.records)
+        - len(pairs)
+        + sum(old.is_decided > now.is_decided for now, old in pairs)
+    ):
+        notes.append(f"{counted(lost, 'run')} of the pack got no answer here to compare with")
+    return Comparison(
+        list(dict.fromkeys(found)), notes, len(pairs), "Against the pack", "No answer differs"
+    )
+
+
+def _paired(new: Stored, old: Stored) -> dict[tuple[str, str], Pairs]:
+    """By backend and instance."""
+    earlier, groups = {record.key: record for record in old.records}, defaultdict(list)
+    for record in new.records:
+        if record.key in earlier:
+            groups[record.backend, record.instance].append((record, earlier[record.key]))
+    return groups
 
 
 def compare_folders(new: Stored, old: Stored, clock: Clock) -> Comparison:
     comparison = Comparison(list(_contradictions(new, old)))
     ours, theirs = new.manifest.instances, old.manifest.instances
-    earlier = {record.key: record for record in old.records}
-    groups: dict[tuple[str, str], Pairs] = defaultdict(list)
-    for record in new.records:
-        if record.key in earlier:
-            groups[record.backend, record.instance].append((record, earlier[record.key]))
+    earlier, groups = [record.key for record in old.records], _paired(new, old)
     timings = Timings(new, clock), Timings(old, clock)
     ratios: dict[str, list[list[float]]] = defaultdict(list)
     changed: dict[str, dict[str, None]] = defaultdict(dict)

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -69,14 +69,28 @@ def geometric_ratio(ratios_by_instance: Iterable[Sequence[float]]) -> Ratio | No
 
 
 class Timings:
-    def __init__(self, stored: Stored, clock: Clock) -> None:
-        self.instances, self.clock = stored.manifest.instances, clock
+    def __init__(self, stored: Stored, clock: Clock, measure: str | None = None) -> None:
+        """With a `measure`, that entry of `stats` takes the place of the time."""
+        self.instances, self.clock, self.measure = stored.manifest.instances, clock, measure
+        self.unit, self.quantity = measure or "s", measure or "seconds"
+        self.is_by_host = stored.lacking is None  # folders side by side may each have their own
         self.runs: dict[str, list[Record]] = {name: [] for name in stored.manifest.backends}
         for record in stored.records:
             self.runs[record.backend].append(record)
         self.runs = {name: runs for name, runs in self.runs.items() if runs}
+        self._most: dict[str, float] = defaultdict(float)  # that any run of an instance measured
+        if measure:
+            self.runs = {
+                n: runs
+                for n, runs in self.runs.items()
+                if any(_stat(r, measure) is not None for r in runs)
+            }
+            for record in stored.records:
+                self._most[record.instance] = max(self._most[record.instance], self.spent(record))
         # Scores can be compared only on the same puzzles.
-        fills = Counter((r.instance, r.repeat) for r in stored.records if r.result.fills)
+        fills = Counter(
+            (r.instance, r.repeat) for runs in self.runs.values() for r in runs if r.result.fills
+        )
         self.filled_by_all = {key for key, found in fills.items() if found == len(self.runs)}
 
     def seconds(self, record: Record) -> float:
@@ -86,6 +100,8 @@ class Timings:
     def spent(self, record: Record) -> float:
         """What the clock measured. An unfinished run needs at least this long."""
         result = record.result
+        if self.measure:
+            return _stat(record, self.measure) or 0
         total = total_seconds(result)
         cpu = result.stats.get("cpu_seconds", total)
         seconds = {"total": total, "search": result.seconds["search"], "cpu": cpu}[self.clock]
@@ -94,24 +110,39 @@ class Timings:
         return max(SHORTEST_TIME, seconds)
 
     def limit(self, record: Record) -> float:
-        return float(self.instances[record.instance].time_limit)
+        instance = self.instances[record.instance]
+        if self.measure is None:
+            return float(record.time_limit or instance.time_limit)
+        return max(
+            (self.measure == "nodes" and instance.node_limit) or 1, self._most[record.instance]
+        )
+
+    def floored(self, value: float) -> float:
+        """For a ratio or a logarithmic axis, where a count of 0 stands at 1."""
+        return value if value > 0 else 1
 
     def penalised(self, record: Record) -> float:
         return self.seconds(record) if record.is_decided else 2 * self.limit(record)
 
+    def pairs(self, backend: str, other: str) -> Iterator[tuple[Record, Record]]:
+        """The runs that say something of time, paired by instance, repeat and host."""
+
+        def key(record: Record) -> tuple[object, ...]:
+            return record.instance, record.repeat, self.is_by_host and record.host
+
+        theirs = {key(record): record for record in self.runs[other] if record.is_timed}
+        return ((r, theirs[key(r)]) for r in self.runs[backend] if r.is_timed and key(r) in theirs)
+
     def ratio(self, backend: str, baseline: str, *, with_unfinished: bool = False) -> Ratio | None:
-        """Of runs paired by instance, repeat and host."""
-        theirs = {(r.instance, r.repeat, r.host): r for r in self.runs[baseline]}
         ratios, relations = defaultdict(list), set[Relation]()
-        for ours in self.runs[backend]:
-            other = theirs.get((ours.instance, ours.repeat, ours.host))
-            if not (other and ours.is_timed and other.is_timed):
-                continue
+        for ours, other in self.pairs(backend, baseline):
             if ours.is_decided != other.is_decided and with_unfinished:
                 relations.add("at most" if ours.is_decided else "at least")
             elif not (ours.is_decided and other.is_decided):
                 continue
-            ratios[ours.instance].append(self.spent(ours) / self.spent(other))
+            ratios[ours.instance].append(
+                self.floored(self.spent(ours)) / self.floored(self.spent(other))
+            )
         ratio = geometric_ratio(ratios.values())
         if ratio and relations:
             return replace(ratio, relation=relations.pop() if len(relations) == 1 else "unknown")
@@ -148,7 +179,15 @@ class Timings:
         standings = [self.standing(name, runs) for name, runs in self.runs.items()]
         for standing in standings:
             standing.flag = self.flag(standing.backend)
-        standings.sort(key=lambda s: (s.flag is not None, s.par2, -(s.mean_score or 0)))
+        # A measure has no common limit, so failing on a cheap instance could cost next to nothing.
+        standings.sort(
+            key=lambda s: (
+                s.flag is not None,
+                -s.solved / s.runs if self.measure else 0,
+                s.par2,
+                -(s.mean_score or 0),
+            )
+        )
         ranked = [standing for standing in standings if not standing.flag]
         baseline = baseline or (ranked[0].backend if ranked else None)
         for rank, standing in enumerate(ranked, 1):
@@ -159,6 +198,11 @@ class Timings:
         if ranked:
             standings.append(self.standing(VIRTUAL_BEST, self.virtual_best()))
         return standings, baseline
+
+
+def _stat(record: Record, name: str) -> Any:
+    stats: Mapping[str, Any] = record.result.stats
+    return stats.get(name)
 
 
 def _score(record: Record) -> float:

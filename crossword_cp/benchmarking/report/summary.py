@@ -10,9 +10,12 @@ import msgspec
 
 from crossword_cp.benchmarking.crosscheck import cross_check
 from crossword_cp.benchmarking.records import Record, Stored
-from crossword_cp.benchmarking.report.regression import Comparison, compare_folders
+from crossword_cp.benchmarking.report.factors import factor_table, levels
+from crossword_cp.benchmarking.report.paired import paired_table, paired_tests
+from crossword_cp.benchmarking.report.regression import Comparison, compare_answers, compare_folders
 from crossword_cp.benchmarking.report.statistics import Clock, Ratio, Standing, Timings, quantile
 from crossword_cp.model.errors import InputError
+from crossword_cp.model.result import own_counters
 from crossword_cp.plumbing.tables import Ordered, Table, Value, bound_text, three_digits
 from crossword_cp.plumbing.wording import counted
 
@@ -22,10 +25,21 @@ _TROUBLE = ("wrong", "disputed", "error", "memory", "timeout", "unsupported")
 
 
 class Report:
-    def __init__(self, stored: Stored, clock: Clock = "total", baseline: str | None = None) -> None:
+    def __init__(
+        self,
+        stored: Stored,
+        clock: Clock = "total",
+        baseline: str | None = None,
+        measure: str | None = None,
+    ) -> None:
         self.stored, self.manifest = stored, stored.manifest
         self.disagreements = cross_check(stored.manifest, stored.records)
-        self.timings = Timings(stored, clock)
+        self.timings = Timings(stored, clock, measure)
+        if measure and not self.timings.runs:
+            known = {k for r in stored.records for k, v in r.result.stats.items() if v is not None}
+            raise InputError(
+                f"--measure: no run has {measure!r:.40}; choose {', '.join(sorted(known))}"
+            )
         if baseline is not None and baseline not in self.timings.runs:
             raise InputError(f"--baseline: choose one of {', '.join(self.timings.runs)}")
         self.standings, self.baseline = self.timings.ranking(baseline)
@@ -34,7 +48,11 @@ class Report:
         for record in stored.records:
             groups[record.instance].append(record)
         self.instances = {name: runs for name, runs in groups.items() if runs}
-        self.comparison: Comparison | None = None
+        self.levels = levels(stored, self.timings)
+        self.tests = paired_tests(self.timings, [s.backend for s in self.standings if s.rank])
+        self.comparison: Comparison | None = stored.packed and compare_answers(
+            stored, stored.packed
+        )
 
     def compare_with(self, old: Stored) -> None:
         cross_check(old.manifest, old.records)
@@ -45,6 +63,13 @@ class Report:
         if self.disagreements or (self.comparison and self.comparison.regressions):
             return False
         return any(record.verdict == "confirmed" for record in self.stored.records) or None
+
+    @property
+    def complaints(self) -> list[str]:
+        lines = [
+            f"{item.instance}: {item.message}\n    {item.command}" for item in self.disagreements
+        ]
+        return lines + (self.comparison.regressions if self.comparison else [])
 
     @property
     def headline(self) -> str:
@@ -61,7 +86,11 @@ class Report:
     @property
     def warnings(self) -> list[str]:
         """What a reader has to know before trusting the figures."""
-        records, found = self.stored.records, []
+        records, found = self.stored.records, list(self.stored.notes)
+        if silent := {record.backend for record in records} - self.timings.runs.keys():
+            found.append(
+                f"Left out, for lack of {self.timings.measure}: {', '.join(sorted(silent))}."
+            )
         if lacking := self.stored.planned - len(records):
             found.append(f"The folder is unfinished: it lacks {counted(lacking, 'run')}.")
         if alone := sum(record.verdict == "unconfirmed" for record in records):
@@ -86,7 +115,7 @@ class Report:
             if (name := self.manifest.instances[record.instance].series) is not None:
                 groups[name].append(record)
         parts = {
-            name: Timings(Stored(self.manifest, runs), self.timings.clock)
+            name: Timings(Stored(self.manifest, runs), self.timings.clock, self.timings.measure)
             for name, runs in groups.items()
         }
         return {
@@ -97,12 +126,21 @@ class Report:
     @property
     def limits(self) -> str:
         instances = self.manifest.instances.values()
-        seconds = " or ".join(f"{n:g}" for n in sorted({each.time_limit for each in instances}))
+        seconds = " or ".join(
+            f"{n:g}"
+            for n in sorted(
+                {each.time_limit for each in instances}
+                | {r.time_limit for r in self.stored.records if r.time_limit}
+            )
+        )
         sizes = sorted({each.memory_limit or 0 for each in instances})
         memory = " or ".join(f"{n >> 20:,} MB" if n else "80% of the memory" for n in sizes)
         threads = " or ".join(map(str, sorted({each.threads for each in instances})))
         threads += " thread" if threads == "1" else " threads"
-        return f"Limits for each run: {seconds} s, {memory}, and {threads}."
+        seconds += " s" + " of CPU time" * all(each.clock == "cpu" for each in instances)
+        if nodes := sorted({each.node_limit for each in instances if each.node_limit}):
+            seconds += f", {' or '.join(f'{n:,}' for n in nodes)} nodes"
+        return f"Limits for each run: {seconds}, {memory}, and {threads}."
 
     def ranking_table(self, series: str | None = None) -> Table:
         whole = self.standings, self.baseline
@@ -133,7 +171,13 @@ class Report:
                 "time at the time that it spent. It is unknown where each finished a run that the "
                 "other did not. The virtual best takes the quickest ranked backend on each run."
             )
-        headers = ["rank", "backend", "solved", "PAR-2 s", "time taken", "mean score"]
+        if measure := self.timings.measure:
+            notes[0] = (
+                f"{self.limits} Here {measure} take the place of time. Backends are ranked by the runs "
+                "solved first. Where there is no such limit, an instance's largest figure stands for it."
+            )
+        headers = ["rank", "backend", "solved", f"PAR-2 {self.timings.unit}"]
+        headers += [f"{measure or 'time'} taken", "mean score"]
         title = "Ranking" if series is None else f"Ranking of the series {series}"
         return Table(headers, list(map(row, standings)), 2, title, notes if series is None else [])
 
@@ -159,12 +203,17 @@ class Report:
             f"every run that it or {self.baseline or 'the baseline'} did not finish, so it "
             "flatters a backend that fails. It has a 95% bootstrap interval."
         )
-        headers = ["backend", "median s", "quartiles s", "peak MB", "time ratio"]
+        unit, ratio = self.timings.unit, f"{self.timings.measure or 'time'} ratio"
+        headers = ["backend", f"median {unit}", f"quartiles {unit}", "peak MB", ratio]
         return Table(headers, list(map(row, self.standings)), 1, "Details", [note])
+
+    def experiment_tables(self) -> list[Table]:
+        found = [factor_table(self.levels, self.timings), paired_table(self.tests)]
+        return [table for table in found if table.rows]
 
     def tables(self) -> list[Table]:
         rankings = map(self.ranking_table, [None, *self.series])
-        return [*rankings, self.details_table(), self.instance_table()]
+        return [*rankings, self.details_table(), *self.experiment_tables(), self.instance_table()]
 
     def median(self, runs: list[Record]) -> float | None:
         return quantile(list(map(self.timings.seconds, runs)), 0.5) if runs else None
@@ -221,7 +270,7 @@ class Report:
             for name in self.instances
         ]
         headers = ["instance", "answer", "confirmed by", *self.backends]
-        return Table(headers, rows, 3, "Median seconds by instance")
+        return Table(headers, rows, 3, f"Median {self.timings.quantity} by instance")
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each run, with unrounded figures. New columns go last."""
@@ -229,14 +278,27 @@ class Report:
         own += ["count", "complete", "score", "bound"]
         stats = ["wall_seconds", "cpu_seconds", "peak_bytes", "nodes", "failures"]
         settings = ["words", "time_limit", "memory_limit", "threads", "series", "known_best"]
+        records, manifest = self.stored.records, self.manifest
+        counters = dict.fromkeys(name for r in records for name in own_counters(r.result.stats))
+        varying = [*manifest.instances.values(), *manifest.backends.values()]
+        factors = dict.fromkeys(name for entry in varying for name in entry.factors)  # type: ignore[attr-defined]
         return [
-            {key: data.get(key) for key in own}
-            | {f"{part}_seconds": data["seconds"][part] for part in ("build", "search")}
-            | {key: data["stats"].get(key) for key in stats}
-            | {"rows": len(entry.grid), "columns": len(entry.grid[0])}
-            | {key: getattr(entry, key) for key in settings}
-            | {"revisions": data["stats"].get("revisions"), "proved": data.get("proved")}
-            | {"confirmed_by": "; ".join(data["confirmed_by"])}
+            _extended(
+                {key: data.get(key) for key in own}
+                | {f"{part}_seconds": data["seconds"][part] for part in ("build", "search")}
+                | {key: data["stats"].get(key) for key in stats}
+                | {"rows": len(entry.grid), "columns": len(entry.grid[0])}
+                | {key: getattr(entry, key) for key in settings}
+                | {"revisions": data["stats"].get("revisions"), "proved": data.get("proved")}
+                | {"confirmed_by": "; ".join(data["confirmed_by"])}
+                | {
+                    "time_limit": data.get("time_limit", entry.time_limit),
+                    "node_limit": entry.node_limit,
+                    "clock": entry.clock,
+                },
+                stats={key: data["stats"].get(key) for key in counters},
+                factor=factors | entry.factors | manifest.backends[data["backend"]].factors,
+            )
             for data in map(Record.to_json, self.stored.records)
             for entry in [self.manifest.instances[data["instance"]]]
         ]
@@ -252,7 +314,10 @@ class Report:
             "runs": len(self.stored.records),
             "planned_runs": self.stored.planned,
             "time": self.timings.clock,
+            "measure": self.timings.measure,
             "baseline": self.baseline,
+            "factors": list(map(asdict, self.levels)),
+            "paired_tests": list(map(asdict, self.tests)),
             "ranking": list(map(asdict, self.standings)),
             "series": {name: list(map(asdict, each)) for name, (each, _) in self.series.items()},
             "warnings": self.warnings,
@@ -263,7 +328,7 @@ class Report:
                     "instance": name,
                     "answer": self.answer(name),
                     "confirmed_by": self.witnesses(name),
-                    "median_seconds": {
+                    f"median_{self.timings.quantity}": {
                         b: self.median(self.runs_of(name, b)) for b in self.backends
                     },
                 }
@@ -271,6 +336,13 @@ class Report:
             ],
             "hosts": msgspec.to_builtins(self.manifest.hosts),
         }
+
+
+def _extended(row: dict[str, Any], **groups: dict[str, Any]) -> dict[str, Any]:
+    """A column whose name is taken gets its group's name in front."""
+    for group, columns in groups.items():
+        row |= {f"{group}_{key}" if key in row else key: value for key, value in columns.items()}
+    return row
 
 
 def _time_taken(standing: Standing) -> Value:

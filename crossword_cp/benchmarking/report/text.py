@@ -25,9 +25,9 @@ def report_text(report: Report, style: str, *, max_instances: int | None = None)
         command = item.command if style in (*LATEX, *MARKDOWN, "html") else f"    {item.command}"
         parts += [paragraph(f"{item.instance}: {item.message}", style), verbatim(command, style)]
     if comparison := report.comparison:
-        parts.append(_heading("Against the older folder", style))
+        parts.append(_heading(comparison.title, style))
         lines = comparison.regressions or [
-            f"No regression in {counted(comparison.compared, 'run')}."
+            f"{comparison.all_clear} in {counted(comparison.compared, 'run')}."
         ]
         parts += [paragraph(line, style) for line in lines + comparison.notes]
     is_long = max_instances is not None and len(report.instances) > max_instances

@@ -1,6 +1,6 @@
 """What a reader finds in a puzzle file, before any flag is applied."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from crossword_cp.formats.words.entries import Entries
@@ -19,3 +19,4 @@ class Document:
     allow_reuse: bool = False
     letter_values: Mapping[str, int] | None = None
     base_score: int = 0
+    companions: Sequence[str] = ()  # the files beside it that it names

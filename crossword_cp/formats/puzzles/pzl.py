@@ -33,6 +33,7 @@ def read_pzl(text: str, folder: Path, encoding: str | None) -> Document:
     rest = ((number, line) for number, line in numbered[_HEADER_LINES + height :] if line.strip())
     # Any two letters make a word.
     scores, notes = dict.fromkeys(map("".join, product(ascii_uppercase, repeat=2)), 0), list[str]()
+    companions = []
     for _ in range(_number(rest, "the number of dictionaries", range(1, _MOST_DICTIONARIES))):
         is_thematic = _number(rest, "the thematic flag, 0 or 1", range(2))
         number, name = _next(rest, "a dictionary's file")
@@ -40,11 +41,14 @@ def read_pzl(text: str, folder: Path, encoding: str | None) -> Document:
             _number(rest, f"1 for {direction}, since every list must serve both ways", range(1, 2))
         if not os.path.isfile(path := folder / name.strip()):  # noqa: PTH113
             raise InputError(f"its dictionary {name.strip()!r:.80} is not beside it", line=number)
+        companions.append(name.strip())
         for word in read_lists([str(path)], encoding, notes.append).words:
             scores[word] = len(word) if is_thematic else scores.get(word, 0)
     for number, _ in rest:
         raise InputError("there is more after the last dictionary", line=number)
-    return Document(grid, Entries(list(scores), list(scores.values())), notes=notes)
+    return Document(
+        grid, Entries(list(scores), list(scores.values())), notes=notes, companions=companions
+    )
 
 
 def _next(lines: Iterator[Line], what: str) -> Line:

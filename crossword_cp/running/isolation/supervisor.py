@@ -18,8 +18,9 @@ from crossword_cp.backends.base import Backend
 from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.result import Result, Status
-from crossword_cp.model.run import Request
+from crossword_cp.model.run import WALL_PER_CPU_SECOND, Request
 from crossword_cp.model.words import Words
+from crossword_cp.plumbing.cpu_clock import cpu_seconds
 from crossword_cp.running.execute import cut_short
 from crossword_cp.running.isolation import child, processes
 
@@ -124,9 +125,13 @@ class _Supervisor:
     def _watch(self, request: Request) -> tuple[Result | InputError, bool]:
         memory_limit = request.memory_limit or self.default_memory
         so_far = Result("timeout", self.spec.name)
-        started = heard = time.perf_counter()
-        family = [psutil.Process(self.process.pid)]
-        cpu_before = _cpu_seconds(family)
+        started, family = time.perf_counter(), [psutil.Process(self.process.pid)]
+        cpu_before, asleep_at = cpu_seconds(family), math.inf
+
+        def clock() -> float:
+            return cpu_seconds(family) if request.clock == "cpu" else time.perf_counter()
+
+        heard = clock()
         deadline, next_poll, polls, peak = math.inf, started + POLL_SECONDS, 0, 0
         status: Status | None = None
         while status is None:
@@ -143,26 +148,30 @@ class _Supervisor:
             if kind == "result":
                 return self._finished(details[0], request, peak, memory_limit)
             if kind == "on_clock":
-                deadline, heard = now + details[0] + GRACE_SECONDS, now
+                heard, left = clock(), max(0, details[0]) + GRACE_SECONDS
+                deadline, asleep_at = heard + left, now + WALL_PER_CPU_SECOND * left
             elif kind:
                 if kind == "on_progress":
-                    so_far, heard = details[0], now
+                    so_far, heard = details[0], clock()
                 self.send((kind, *details))
                 # A slow reader holds up the child too, which is not the backend's doing.
-                deadline += time.perf_counter() - now
+                asleep_at += (held := time.perf_counter() - now)
+                deadline += held if request.clock == "wall" else 0
             if now > next_poll:
                 polls, next_poll = polls + 1, now + POLL_SECONDS
                 family = self._family() if polls % POLLS_PER_CENSUS == 0 else family
                 peak = max(peak, processes.resident_bytes(family))
             if peak > memory_limit:
                 status = "memory"
-            elif now > deadline:
+            elif clock() > deadline:
                 status = "timeout"
+            elif request.clock == "cpu" and now > asleep_at:
+                status, so_far.message = "timeout", "gave up, since it hardly used the processor"
             elif not kind and not self.process.is_alive() and not self.connection.poll():
                 status = "error"  # dead, though a process that it started holds the pipe open
         now = time.perf_counter()
-        so_far.seconds["search" if so_far.seconds["search"] else "build"] += now - heard
-        cpu = max(0.0, _cpu_seconds(family) - cpu_before)
+        so_far.seconds["search" if so_far.seconds["search"] else "build"] += max(0, clock() - heard)
+        cpu = max(0.0, cpu_seconds(family) - cpu_before)
         so_far.stats.update(
             {"wall_seconds": now - started, "cpu_seconds": cpu, "peak_bytes": peak or None}
         )
@@ -183,11 +192,3 @@ class _Supervisor:
             result.complete = False
             return cut_short(result, "memory", request), False
         return result, result.status != "memory"
-
-
-def _cpu_seconds(family: list[psutil.Process]) -> float:
-    total = 0.0
-    for process in family:
-        with contextlib.suppress(psutil.Error):
-            total += sum(process.cpu_times()[:4])
-    return total

@@ -1,0 +1,78 @@
+"""The backends of a suite: those that it lists, and the short names that it gives them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from crossword_cp.backends.base import MissingBackendError
+from crossword_cp.backends.external.definitions import declared_programs
+from crossword_cp.backends.names import resolve
+from crossword_cp.backends.registry import DEFAULT_BACKENDS
+from crossword_cp.backends.spec import BackendSpec
+from crossword_cp.model.errors import InputError
+from crossword_cp.plumbing.toml_table import TomlTable
+
+Factors = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Listed:
+    backends: tuple[str, ...] | None = None
+    optional_backends: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _ShortName:
+    use: str
+
+
+class Lineup:
+    def __init__(self, top: TomlTable, chosen: Sequence[str | BackendSpec]) -> None:
+        """Those that are `chosen` take the place of those that the suite lists."""
+        self._programs, self._folder = declared_programs(top), Path(top.file).parent
+        self._tables, listed = top.named_tables("backend"), top.convert(Listed)
+        self.factors: dict[str, Factors] = {}  # of each backend that has a short name
+        self.notes: list[str] = []
+        usual = [name for name in self._tables if name not in listed.optional_backends]
+        needed = (usual or DEFAULT_BACKENDS) if listed.backends is None else listed.backends
+        own, found = [*needed, *listed.optional_backends], list[BackendSpec]()
+        for each in chosen:
+            # A name that the suite lists means what it means there.
+            folder = self._folder if each in own else Path()
+            found += self._resolve(each, folder) if isinstance(each, str) else [each]
+        for name in () if chosen else own:
+            try:
+                found += self._resolve(name, self._folder)
+            except InputError as error:
+                if name in needed or not isinstance(error, MissingBackendError):
+                    key = "backends" if name in needed else "optional_backends"
+                    raise error if error.file == top.file else top.error(str(error), key) from None
+                self.notes.append(f"{name} is not installed, and is left out")
+        if not found:
+            raise top.error("the suite has no backend", "backends")
+        self.specs = list({spec.name: spec for spec in found}.values())
+
+    def _resolve(self, name: str, folder: Path) -> list[BackendSpec]:
+        short, *settings = [name] if name in self._tables else name.split(",")
+        if short not in self._tables or not all("=" in setting for setting in settings):
+            return [resolve(name, folder, self._programs)]
+        table, given = self._tables[short], dict(each.split("=", 1) for each in settings)
+        table.refuse_unknown_keys({"use", "options"})
+        use, options, specs = table.convert(_ShortName).use, table.inner("options"), []
+        varied = [key for key, value in options.data.items() if isinstance(value, list)]
+        for values in replace(options, data=options.data | given).multiplied_out(varied):
+            if any(isinstance(value, dict | list) for value in values.values()):
+                raise table.error("an option is a text, a number, or a list of them", "options")
+            texts = {
+                k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in values.items()
+            }
+            try:
+                spec = resolve(use, self._folder, self._programs, texts)
+            except MissingBackendError:
+                raise
+            except InputError as error:
+                raise table.error(str(error), "use") from None
+            factors = {key: texts[key] for key in [*varied, *given]}
+            specs.append(replace(spec, name=",".join([short, *map("=".join, factors.items())])))
+            self.factors[specs[-1].name] = factors
+        return specs

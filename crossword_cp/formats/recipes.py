@@ -1,0 +1,74 @@
+"""Puzzles that are generated. A recipe has a name, which stands wherever a puzzle's file does."""
+
+import re
+from collections.abc import Sequence
+from random import Random
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.words.dictionary import read_lists, to_words
+from crossword_cp.generate import fill_ins, patterns
+from crossword_cp.model.errors import InputError
+from crossword_cp.model.grid import require_size
+from crossword_cp.model.limits import MAX_SEED, MAX_SIDE
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.plumbing import builtin
+from crossword_cp.plumbing.text import Note
+
+COMMON_WORDS = 65  # the built-in dictionary's score for words that everyone knows
+_KEYS = {"american": {"blocks"}, "british": set(), "fill-in": {"length", "letters", "decoys"}}
+
+
+class Recipe(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """Its keys are the flags of `generate`."""
+
+    kind: Literal["american", "british", "fill-in"]
+    size: int | str = 15
+    blocks: Annotated[float, Meta(ge=0, le=0.4)] = 0.2
+    length: Annotated[int, Meta(ge=2, le=MAX_SIDE)] | None = None
+    letters: Annotated[int, Meta(ge=2, le=26)] | None = None
+    decoys: Annotated[int, Meta(ge=0, le=100_000)] = 0
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 0
+
+    @staticmethod
+    def named(name: str) -> "Recipe":
+        kind, *settings = name.removeprefix(builtin.RECIPE).split(",")
+        try:
+            keys = dict(setting.partition("=")[::2] for setting in settings)
+            recipe = msgspec.convert({"kind": kind, **keys}, Recipe, strict=False)
+        except msgspec.ValidationError as error:
+            raise InputError(f"cannot generate that: {error}") from None
+        for key in keys.keys() - _KEYS[recipe.kind] - {"size", "seed"}:
+            raise InputError(f"{key} is no setting of the kind {kind}")
+        recipe.shape()
+        return recipe
+
+    def shape(self) -> tuple[int, int]:
+        size = re.fullmatch(r"(\d{1,9})(?:[xX×](\d{1,9}))?", str(self.size))
+        if not size or min(height := int(size[1]), width := int(size[2] or size[1])) < 3:
+            raise InputError(f"--size is N or ROWSxCOLUMNS, each at least 3, not {self.size!r}")
+        require_size(height, width)
+        if self.length and self.length > min(height, width):
+            raise InputError(f"words of {self.length} letters do not fit this grid both ways")
+        return height, width
+
+    def puzzle(self, listed: Sequence[str] | None = None) -> Puzzle:
+        """A pattern has no words. A fill-in draws its own from those listed."""
+        size, chance = self.shape(), Random(self.seed)
+        if self.kind == "american":
+            return Puzzle.of(patterns.american(*size, self.blocks, chance), [])
+        if self.kind == "british":
+            return Puzzle.of(patterns.british(*size, chance), [])
+        if self.letters:
+            return fill_ins.made_up(*size, self.length or 5, self.letters, self.decoys, chance)
+        listed = words_to_draw([], None, lambda _note: None) if listed is None else listed
+        return fill_ins.criss_cross(*size, listed, self.length, self.decoys, chance)
+
+
+def words_to_draw(files: Sequence[str], min_score: int | None, note: Note) -> Sequence[str]:
+    entries = read_lists([builtin.locate_words(name) for name in files or ["english"]], None, note)
+    lowest = COMMON_WORDS if min_score is None and not files else min_score
+    return to_words(entries, "", Inputs(min_score=lowest), lambda _note: None)[0].listed
