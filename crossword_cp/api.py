@@ -174,7 +174,12 @@ def bench(
     from crossword_cp.benchmarking.runner import prepare, run_suite
     from crossword_cp.running.execute import Listener
 
-    flags = {"prove": prove, "repeats": repeats, "time_limit": time_limit, "seed": seed}
+    flags: dict[str, Any] = {
+        "prove": prove,
+        "repeats": repeats,
+        "time_limit": time_limit,
+        "seed": seed,
+    }
     flags |= {"memory_limit": _bytes(memory_limit), "threads": threads}
     flags |= {"node_limit": node_limit, "clock": clock}
     listed = _several(backends)

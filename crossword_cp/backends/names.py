@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from crossword_cp.backends.base import MissingBackendError, Options
+from crossword_cp.backends.base import MissingBackendError
 from crossword_cp.backends.registry import BUILT_IN, plugins
 from crossword_cp.backends.spec import BackendSpec, BuiltIn
 from crossword_cp.model.errors import InputError
@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def resolve(
-    name: str, folder: Path = Path(), programs: Mapping[str, "Definition"] = {}, more: Options = {}
+    name: str,
+    folder: Path = Path(),
+    programs: Mapping[str, "Definition"] = {},
+    more: Mapping[str, str] = {},
 ) -> BackendSpec:
     """`FILE.py` is taken relative to `folder`; `programs` are those that a suite declares."""
     file, is_file, rest = name.partition(".py:")

@@ -9,6 +9,7 @@ import numpy as np
 
 from crossword_cp.design.brief import Brief
 from crossword_cp.design.patterns import Pattern, anneal
+from crossword_cp.design.regrowing import Regrowing
 from crossword_cp.design.themes import theme_layout
 from crossword_cp.engine.network import Network
 from crossword_cp.engine.propagators.values import site_values
@@ -33,13 +34,15 @@ PATIENCE = E("PATIENCE", 20)  # attempts, after which looks count for half as mu
 
 
 class Annealing(Method):
-    def __init__(self, brief: Brief, seed: int, memory: int, *, is_alone: bool) -> None:
-        self.brief, self.chance, self.memory, self.is_alone = brief, Random(seed), memory, is_alone
+    def __init__(self, brief: Brief, seed: int, rival: Regrowing | None) -> None:
+        """It makes way for a rival that scores better, once it has found a first design."""
+        self.brief, self.chance, self.rival = brief, Random(seed), rival
 
     def steps(self, best: Incumbent) -> Iterator[int]:
         brief, failures = self.brief, 0
         for attempt in itertools.count(1):
-            self.share = 1.0 if self.is_alone or best.score == NO_SCORE else 0.02
+            is_alone = not self.rival or self.rival.is_failing
+            self.share = 1.0 if is_alone or best.score == NO_SCORE else 0.01
             hardship = 1 + failures / PATIENCE
             draft = yield from self._draft(hardship)
             yield brief.set_up_work
@@ -60,7 +63,7 @@ class Annealing(Method):
                 if found.score == 0:
                     brief.offer(fill := network.decode(found.fill[None])[0], best)
                     yield 0
-                    if self.is_alone:
+                    if is_alone:
                         yield from self._polish(network, fill, found, best, attempt)
             failures = 0 if found.score > NO_SCORE else failures + 1
 
@@ -83,7 +86,7 @@ class Annealing(Method):
         """Better words for the same blocks."""
         own.score = shown = self.brief.puzzle.score(fill) - network.problem.base_score
         values = None if network.lexicon.has_scores else site_values(network)
-        repair = ExactRepair(network, values, self.chance.getrandbits(31), self.memory)
+        repair = ExactRepair(network, values, self.chance.getrandbits(31), memory=0)
         for work in _for_a_while(repair, own, FILL_WORK * attempt):
             if own.score > shown:
                 shown = own.score

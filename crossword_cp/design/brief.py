@@ -29,6 +29,7 @@ class Brief:
         self.most_blocks = rules.most_blocks(self.cells)
         self.most_words = self.cells if rules.max_words is None else rules.max_words
         self.set_up_work = SET_UP_WORK * self.cells
+        self.fixed = {cell: grid[cell] for cell in grid.cells() if grid[cell] != OPEN}
         self.lettered = {*grid.givens, *grid.letter_sets}  # these cannot become blocks
         self.kept_words = {*rules.require, *(site.given for site in problem.sites if site.given)}
         # One index serves every pattern: that of a problem with a site of each length.

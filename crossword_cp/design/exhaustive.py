@@ -41,7 +41,7 @@ def networks(brief: Brief) -> Iterator[Network | None]:
             continue
         runs = set(map(len, re.findall(f"[^{BLOCK}\n]+", lines)))
         if runs <= {*brief.tables, *([1] if style.shortest_run == 1 else [])}:
-            shape.inside(shape.blocked).flat = [mark == BLOCK for mark in text]
+            shape.inside(shape.blocked)[:] = [[mark == BLOCK for mark in row] for row in rows]
             if hangs_together(shape):
                 yield brief.network(rows)
         if len(blocks) < brief.most_blocks:

@@ -1,12 +1,10 @@
 """The partial designs that a sweep keeps, and the step that decides one more cell in all of them.
 
-Cells are decided column by column. A partial design is a row of numbers: its value, its blocks, two
-of its ancestors, a node for each line that is begun, and a Bloom filter of the items that it claims.
+Cells are decided column by column. A partial design is a row of numbers: its value, its blocks,
+two of its ancestors, a node for each line that is begun, and a Bloom filter of the items claimed.
 """
 
 from __future__ import annotations
-
-import os
 
 import numpy as np
 
@@ -32,9 +30,7 @@ from crossword_cp.model.styles import Style
 
 VALUE, BLOCKS, ELDER, YOUNGER, DOWN, ACROSS = range(6)  # the entries of a row
 HOPELESS = 1 << 29  # a charge
-LINEAGES = int(
-    os.environ.get("LIN", 50)
-)  # a beam dies of sameness unless it descends from at least so many designs
+LINEAGES = 50  # a beam dies of sameness unless it descends from at least so many designs
 MOVES_PER_ROW = 4  # that are ranked; about half are refused
 
 
@@ -44,7 +40,6 @@ class Designs(Part):
     charge: I32  # [step][blocks so far]: for being ahead of or behind the expected number
     block_gain: int
     affinity: I32  # [upper letter][lower letter]: how well one follows the other
-    lineages: int
     rows: I32  # two generations
     keys: I64  # [row]: a hash of its future. Rows with the same one are merged
     row_size: int
@@ -71,7 +66,6 @@ class Designs(Part):
         self.allocate(2 * width, "keys heirs")
         self.allocate(2 << width.bit_length(), "merged")
         self.allocate(1 << 16, "shapes")
-        self.lineages = LINEAGES
         self.moves, self.history = (
             np.empty(RADIX * width, np.int64),
             np.empty(cells * width, np.int32),
@@ -236,7 +230,7 @@ def make_moves(d: Designs, moves: int) -> int:
         d.merged[slot] = 0
     for ancestor in range(d.width):
         d.heirs[ancestor] = 0
-    for most in range(1 + d.width // d.lineages, 2 * d.width + 2, d.width):
+    for most in range(1 + d.width // LINEAGES, 2 * d.width + 2, d.width):
         waiting = 0
         for at in range(moves):
             move = d.moves[at]

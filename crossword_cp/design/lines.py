@@ -184,4 +184,4 @@ def weigh_line(lines: Lines, line: int) -> int:
                 news - lines.message[message + letter]
             )
     lines.work += 2 * length(lines.said)
-    return lines.ahead[0] > 0.0
+    return bool(lines.ahead[0] > 0.0)

@@ -73,7 +73,7 @@ class Pattern(Part):
         weigh_runs(self)
 
     def best_draft(self) -> Fill | None:
-        blocks = map(tuple, np.argwhere(self.shape.inside(self.best)).tolist())
+        blocks = [(row, col) for row, col in np.argwhere(self.shape.inside(self.best)).tolist()]
         return (
             self.draft.filled(dict.fromkeys(blocks, BLOCK)) if self.best_cost < math.inf else None
         )

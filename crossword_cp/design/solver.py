@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crossword_cp.design.annealing import Annealing
 from crossword_cp.design.brief import Brief
 from crossword_cp.design.exhaustive import Exhaustive, networks
-from crossword_cp.design.sweeps import Sweeps
+from crossword_cp.design.regrowing import Regrowing
 from crossword_cp.engine.search.searcher import NO_SCORE
 from crossword_cp.engine.search.threads import usable_threads
 from crossword_cp.engine.solver import fills
@@ -41,6 +41,7 @@ def _finders(brief: Brief, seed: int, memory: int) -> list[Method]:
     if not brief.tables:
         return []
     # Symmetry settles half of the blocks before a sweep gets to them.
-    is_swept = brief.run.task == "best" and not brief.style.is_symmetric
-    annealing = Annealing(brief, seed, memory, is_alone=not is_swept)
-    return [annealing, Sweeps(brief, seed, memory)] if is_swept else [annealing]
+    if brief.run.task != "best" or brief.style.is_symmetric:
+        return [Annealing(brief, seed, None)]
+    regrowing = Regrowing(brief, seed, memory)
+    return [Annealing(brief, seed, regrowing), regrowing]

@@ -14,7 +14,6 @@ Marks = dict[Cell, str]
 ASKEW = 30.0  # for running down, or for not mirroring an entry of the same length
 BESIDE = 1.0  # for each letter next to another entry's; a quarter of that, two cells away
 STUB = 2.5  # for each cell that is left too short for a word, and so must become a block
-SHARED = -8.0  # for each letter that is there already: the grid's own, if it gives the word
 
 
 def theme_layout(brief: Brief, chance: Random, strictness: float) -> tuple[Fill, set[Cell]]:
@@ -23,8 +22,8 @@ def theme_layout(brief: Brief, chance: Random, strictness: float) -> tuple[Fill,
     Entries run across, and those of equal length mirror each other, unless `strictness` is near 0.
     """
     grid = brief.grid
-    marks = {cell: grid[cell] for cell in grid.cells() if grid[cell] != OPEN}
-    marks = _with_twins(brief, marks | dict.fromkeys(grid.letter_sets, OPEN)) or marks
+    marks = brief.fixed | dict.fromkeys(grid.letter_sets, OPEN)
+    marks = _with_twins(brief, marks) or marks
     words = sorted(brief.rules.require, key=lambda word: (-len(word), chance.random()))
     for length, alike in groupby(words, len):
         twin_place: list[Cell] = []

@@ -5,7 +5,6 @@ The block is a letter, which ends each word. A single letter, and nothing, count
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 
 import numpy as np
@@ -17,9 +16,7 @@ from crossword_cp.model.grid import BLOCK
 
 END = RADIX - 1  # the block, as a letter
 LONGEST = 21  # longer words are too hard to cross
-LETTER_CHANCE = float(
-    os.environ.get("LC", 3.0)
-)  # times a letter's frequency: the chance that a crossing word takes it
+LETTER_CHANCE = 3.0  # times a letter's frequency: the chance that a crossing word can take it
 USUAL_BETA = 1.25  # over the most that a letter earns
 
 
@@ -44,7 +41,7 @@ class Vocabulary(Part):
         per_letter = (
             abs(lexicon.merit[p]).max() / t.length for t, p in zip(tables, places, strict=True)
         )
-        unit, ranked = max(per_letter, default=0) or 1, []
+        unit, ranked = max(per_letter, default=0) or 1, list[tuple[float, str, float]]()
         for table, place in zip(tables, places, strict=True):
             order, merits = lexicon.listed_at[place], lexicon.merit[place] / unit
             spelled = digit[code_points(table.text)].reshape(-1, table.length)[order]
@@ -66,9 +63,8 @@ class Vocabulary(Part):
         self.item = np.array([self.items.get(word, 0) for word in self.words])
         forwards, backwards = (self._trie([word[::way] for word in self.words]) for way in (1, -1))
         backwards[1][backwards[0] > 0] += len(forwards[0])
-        self.letters, self.child = (
-            np.concatenate(pair) for pair in zip(forwards, backwards, strict=True)
-        )
+        self.letters = np.concatenate([forwards[0], backwards[0]]).astype(np.uint32)
+        self.child = np.concatenate([forwards[1], backwards[1]]).astype(np.int32)
         self.roots = np.array([0, len(forwards[0])])
 
     def _spelled(self, words: list[str]) -> U8:
@@ -81,13 +77,10 @@ class Vocabulary(Part):
     def _affinity(self, chance: F64) -> F64:
         """[letter][next letter]: their pointwise mutual information, in the words that are used."""
         spelled = self._spelled(self.words[1:]).astype(np.int64)
-        weights = np.where(
-            spelled == END, 1, chance[spelled] * float(os.environ.get("AC", 1))
-        ).prod(axis=1)
-        weights *= np.exp(float(os.environ.get("AB", 1)) * self.merit[1:])
+        weights = np.where(spelled == END, 1, chance[spelled]).prod(axis=1) * np.exp(self.merit[1:])
         pairs = np.roll(spelled, 1, axis=1) * RADIX + spelled
-        joint = np.bincount(pairs.ravel(), weights.repeat(pairs.shape[1]), RADIX**2)
-        joint = joint.reshape(RADIX, RADIX) + 1e-9
+        counts = np.bincount(pairs.ravel(), weights.repeat(pairs.shape[1]), RADIX**2)
+        joint = counts.reshape(RADIX, RADIX) + 1e-9
         joint[END, END] = 0
         ratio = joint * joint.sum() / np.outer(joint.sum(axis=1), joint.sum(axis=0))
         return np.asarray(np.log(ratio + 1e-4))

@@ -74,7 +74,7 @@ def own_counters(stats: Mapping[Any, Any]) -> Any:
         name: int(value) if isinstance(value, Integral) else float(value)
         for name, value in stats.items()
         if isinstance(name, str) and name not in Stats.__annotations__
-        if isinstance(value, Real) and abs(value) < 1e100
+        if isinstance(value, Real) and -1e100 < value < 1e100  # type: ignore[operator]
     }
 
 

@@ -27,7 +27,7 @@ def released(folder):
 
 
 def narrowed(new, old):
-    """Without the keys that have been added. The last digit of a figure depends on the processor."""
+    """Without the keys that have been added. A figure's last digit depends on the processor."""
     if isinstance(old, float):
         return pytest.approx(new, rel=1e-12)
     return {key: narrowed(new[key], old[key]) for key in old} if isinstance(old, dict) else new

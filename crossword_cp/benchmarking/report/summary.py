@@ -50,9 +50,9 @@ class Report:
         self.instances = {name: runs for name, runs in groups.items() if runs}
         self.levels = levels(stored, self.timings)
         self.tests = paired_tests(self.timings, [s.backend for s in self.standings if s.rank])
-        self.comparison: Comparison | None = stored.packed and compare_answers(
-            stored, stored.packed
-        )
+        self.comparison: Comparison | None = None
+        if stored.packed:
+            self.comparison = compare_answers(stored, stored.packed)
 
     def compare_with(self, old: Stored) -> None:
         cross_check(old.manifest, old.records)
@@ -173,8 +173,9 @@ class Report:
             )
         if measure := self.timings.measure:
             notes[0] = (
-                f"{self.limits} Here {measure} take the place of time. Backends are ranked by the runs "
-                "solved first. Where there is no such limit, an instance's largest figure stands for it."
+                f"{self.limits} Here {measure} take the place of time. Backends are ranked first "
+                "by the runs that they solved. For want of a limit, PAR-2 takes the largest figure "
+                "on the instance."
             )
         headers = ["rank", "backend", "solved", f"PAR-2 {self.timings.unit}"]
         headers += [f"{measure or 'time'} taken", "mean score"]
