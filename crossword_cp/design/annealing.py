@@ -1,7 +1,6 @@
 """Finds designs by annealing one pattern after another, and giving the engine a while on each."""
 
 import itertools
-import os
 from collections.abc import Generator, Iterator
 from random import Random
 
@@ -19,18 +18,14 @@ from crossword_cp.engine.tasks.portfolio import Incumbent, Method
 from crossword_cp.engine.tasks.repairs import ExactRepair
 from crossword_cp.model.grid import Fill
 
-
-def E(name: str, default: float) -> float:
-    return float(os.environ.get(name, default))
-
-
-TEMPERATURES = (
-    np.geomspace(E("HOT", 2500), E("COLD", 200), 20).astype(int).tolist()
-)  # in thousandths
-MOVES = E("MOVES", 5)  # at each, for each cell
-CAUTION = E("CAUTION", 1.0)
-FILL_WORK = E("FILL", 10) * SLICE
-PATIENCE = E("PATIENCE", 20)  # attempts, after which looks count for half as much
+TEMPERATURES = np.geomspace(2_500, 200, 20).astype(int).tolist()  # in thousandths
+MOVES = 5  # at each, for each cell
+LAYOUTS = (
+    4  # of the theme, from which the cheapest is tried. They differ far more than its patterns
+)
+CAUTION = 1.5  # ease against looks
+FILL_WORK = 10 * SLICE  # a pattern that fills at all mostly does so at once
+PATIENCE = 20  # failures. With each so many, it works longer and cares less for looks
 
 
 class Annealing(Method):
@@ -44,22 +39,15 @@ class Annealing(Method):
             is_alone = not self.rival or self.rival.is_failing
             self.share = 1.0 if is_alone or best.score == NO_SCORE else 0.01
             hardship = 1 + failures / PATIENCE
-            draft = yield from self._draft(hardship)
+            drafts = []
+            for _ in range(LAYOUTS):
+                drafts.append((yield from self._draft(hardship)))
+            _, draft = min(drafts, key=lambda each: each[0])
             yield brief.set_up_work
             found = Incumbent()
             if network := draft and brief.network(draft):
                 search = Restarting(network, self.chance.getrandbits(31))
                 yield from _for_a_while(search, found, FILL_WORK * hardship)
-                if os.environ.get("SAY"):
-                    print(
-                        attempt,
-                        round(brief.run.elapsed(), 2),
-                        len(network.problem.sites),
-                        round(self.cost, 1),
-                        found.score == 0,
-                        bool(found.exhausted),
-                        round(search.least_open, 2),
-                    )
                 if found.score == 0:
                     brief.offer(fill := network.decode(found.fill[None])[0], best)
                     yield 0
@@ -67,18 +55,17 @@ class Annealing(Method):
                         yield from self._polish(network, fill, found, best, attempt)
             failures = 0 if found.score > NO_SCORE else failures + 1
 
-    def _draft(self, hardship: float) -> Generator[int, None, Fill | None]:
+    def _draft(self, hardship: float) -> Generator[int, None, tuple[float, Fill | None]]:
         brief = self.brief
         layout = theme_layout(brief, self.chance, hardship**-1.5)
         pattern = Pattern(brief, *layout, self.chance.getrandbits(62))
-        pattern.caution[:] = CAUTION * hardship**0.5
+        pattern.caution[:] = CAUTION * min(hardship, 9) ** 0.5
         moves = min(int(MOVES * brief.cells * hardship**0.5), SLICE // brief.cells)
         yield brief.set_up_work
         for temperature in TEMPERATURES:
             anneal(pattern, moves, temperature)
             yield 5 * moves * brief.cells
-        self.cost = pattern.best_cost
-        return pattern.best_draft()
+        return pattern.best_cost, pattern.best_draft()
 
     def _polish(
         self, network: Network, fill: Fill, own: Incumbent, best: Incumbent, attempt: int

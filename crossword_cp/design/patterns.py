@@ -18,12 +18,12 @@ from crossword_cp.engine.jit.parts import F64, I32, U8, Part
 from crossword_cp.engine.lexicon import Lexicon, column
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Fill
 
-FAULT = 4.0  # the charge for each broken rule: low enough to pass through while it is hot
+FAULT = 8.0  # for each broken rule, over the temperature: a hot pattern can pass through them
 NO_WORD = -1e9  # the ease of a run that nothing fits
 ENOUGH_EASE = 1.0  # for each cell; it is that of a corner of five-letter words
 BLURS = 4  # a region reaches this many cells
 # What an editor frowns at. A cheater is a block that adds no word, and a clump is two by two.
-SHORTEST_WORD, ANY_BLOCK, CHEATER, CLUMP = 0.25, 0.1, 0.4, 1.5
+SHORTEST_WORD, ANY_BLOCK, CHEATER, CLUMP = 0.5, 0.1, 0.8, 2.0
 
 
 class Pattern(Part):
@@ -44,6 +44,7 @@ class Pattern(Part):
     most_words: int
     random: int
     faults: int
+    fault_cost: float
     best: U8  # [cell]: the cheapest sound pattern so far
     best_cost: float
 
@@ -146,7 +147,7 @@ def cost_of_looks(p: Pattern) -> float:
                     p.ease[cell + at * step] += ease
     p.faults = faults + max(0, blocks - p.most_blocks) // 2 + (blocks > p.most_blocks)
     p.faults += (max(0, words - p.most_words) + 1) // 2
-    return cost + FAULT * p.faults
+    return cost + p.fault_cost * p.faults
 
 
 @inline
@@ -187,7 +188,7 @@ def flip(p: Pattern, cell: int) -> None:
 @entry
 def anneal(p: Pattern, moves: int, thousandths: int) -> None:
     """At a temperature of so many thousandths. A move flips a cell, or two that are close."""
-    cost = math.inf
+    cost, p.fault_cost = math.inf, FAULT * 1000 / thousandths
     for _ in range(moves if length(p.movable) else 1):
         one = other = 0
         if cost < math.inf:
@@ -204,7 +205,7 @@ def anneal(p: Pattern, moves: int, thousandths: int) -> None:
         new = cost_of_looks(p)
         new += cost_of_filling(p) if new <= allowed else 0.0
         if new <= allowed and not hangs_together(p.shape):
-            new, p.faults = new + 3 * FAULT, 1
+            new, p.faults = new + 3 * p.fault_cost, 1
         if new > allowed:
             flip(p, one)
             if other:
