@@ -87,9 +87,13 @@ class Xcsp3(TableModel):
             yield f"    <allDifferent> {listed(chosen)} </allDifferent>"
         for chosen, value, least, most in self.counts:
             counting = f"<list> {listed(chosen)} </list> <values> {value} </values>"
-            limits = [f"ge,{least}"] if least else []
-            for limit in limits + ([f"le,{most}"] if most < len(chosen) else []):
-                yield f"    <count> {counting} <condition> ({limit}) </condition> </count>"
+            limits = [("ge", least)] * (least > 0) + [("le", most)] * (most < len(chosen))
+            for relation, limit in limits:
+                if len(chosen) == 1:  # ACE cannot count over one variable
+                    test = "eq" if relation == "ge" else "ne"
+                    yield f"    <intension> {test}({listed(chosen)},{value}) </intension>"
+                else:
+                    yield f"    <count> {counting} <condition> ({relation},{limit}) </condition> </count>"
 
     def solutions(self, lines: Iterable[str], answer: Answer) -> Iterator[str]:
         text, is_incomplete = "", False

@@ -33,7 +33,7 @@ _LATEX_MEANING = {
 _IN_EVERY_LATEX = (
     "[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a\u030c]?|[cCsStT][\u0326\u0327]|[ßæœøłÆŒØŁ]"
 )
-LATEX_WIDTH, LATEX_ROWS = 84, 45  # characters and rows, on an article's page
+LATEX_WIDTH, LATEX_ROWS = 78, 45  # characters and rows, on an article's page
 _LATEX_LIGATURE = re.compile(r"([-,])(?=\1)")  # or `--seed` would be set with one long dash
 
 Value = str | int | float | None
@@ -91,9 +91,8 @@ def _latex_letter(found: re.Match[str]) -> str:
 
 def _latex_pages(table: Table) -> Iterator[Table]:
     """Parts that fit a page with no package. Each repeats the first column."""
-    widths = [
-        2 + max(map(len, map(shown, each))) for each in zip(table.headers, *table.rows, strict=True)
-    ]
+    columns = (map(shown, each) for each in zip(table.headers, *table.rows, strict=True))
+    widths = [1 + max(len(ascii(text)) for text in column) for column in columns]
     parts = [[0]]
     for at, width in enumerate(widths[1:], 1):
         if parts[-1][1:] and sum(widths[column] for column in parts[-1]) + width > LATEX_WIDTH:

@@ -63,4 +63,4 @@ def test_a_built_in_puzzle_is_repeated_by_its_name():
     commands = [each["command"] for each in json.loads(done.stdout)["disagreements"]]
     assert (done.returncode, Path("o/report.html").exists()) == (4, True)
     assert [command for command in commands if str(ROOT) in command] == []
-    assert any(" p99-example" in command for command in commands)
+    assert any("compare american-05 " in command for command in commands)

@@ -29,7 +29,7 @@ CHAIN_DELAY = 20 * SLICE  # a count that ends sooner would only be slowed by try
 
 def all_fills(network: Network, run: Run) -> Iterator[U8]:
     """Batches of fills. For a count, only the first; the rest go to `run.unlisted`."""
-    root = Piece().opened()
+    root, earlier = Piece().opened(), run.unlisted
     enumeration = Enumeration(network, run, [root])
     searcher = enumeration.explorers[0].searcher
     is_wide = np.count_nonzero(searcher.state.domains.size > 1) > WIDE_OPEN
@@ -42,12 +42,12 @@ def all_fills(network: Network, run: Run) -> Iterator[U8]:
     tries_chain = run.task == "count" and network.is_on("chains") and not network.proves
     for batch in enumeration.explore():
         if run.task == "count":
-            run.unlisted = max(0, root.fills - 1)
+            run.unlisted = earlier + max(0, root.fills - 1)
         if len(batch):
             yield batch
         if tries_chain and root.fills and root.unfinished and searcher.state.work > CHAIN_DELAY:
             if count := count_paths(network):
-                run.unlisted = count - 1
+                run.unlisted = earlier + count - 1
                 return
             tries_chain = False
     write_proof(searcher, run)

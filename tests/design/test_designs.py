@@ -1,0 +1,105 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from crossword_cp import Engine, InputError, Puzzle, load, solve
+from crossword_cp.design.solver import Brief
+from crossword_cp.design.sweep import WAYS, Sweeper
+from crossword_cp.judging.check import Checker
+from crossword_cp.model.problem import Problem
+from crossword_cp.model.run import Request, Run
+from tests.support import cli, write
+
+THEME = ["SPRINGCHICKEN", "SUMMERSCHOOLS", "WINTERGREEN", "FALLINGSTAR"]
+
+
+def test_a_theme_runs_across_and_is_mirrored():
+    puzzle = load("open-15x15", design="american", require=write("t", "\n".join(THEME)))
+    [rows] = solve(puzzle, "native").fills
+    places = {word: "".join(rows).index(word) for word in THEME}
+    for one, other in (THEME[:2], THEME[2:]):
+        assert places[one] + places[other] + len(one) == 225
+
+
+def test_givens_stay_and_clear_forgets_them():
+    rows = ["...#.....", "..Q......", *["........."] * 7]
+    puzzle = load(write("g.txt", "\n".join(rows)), design="american")
+    [fill] = solve(puzzle, "native", threads=2).fills
+    assert (fill[0][3], fill[1][2], fill[8][5]) == ("#", "Q", "#")
+    assert load("g.txt", design="american", clear=True).grid.rows == ("." * 9,) * 9
+
+
+def swept(puzzle, way):
+    steps = Sweeper(Brief(Problem.of(puzzle), Run(Request())), 10**8).sweep(
+        puzzle.grid.rows, way, 1, 500
+    )
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
+
+
+@pytest.mark.parametrize("way", range(WAYS))
+def test_a_sweep_from_any_corner_keeps_the_rules(way):
+    rows = ["......", ".A....", "......", "....#.", "......"]
+    puzzle = load(write("g.txt", "\n".join(rows)), design="romanian", min_score=65)
+    design = swept(puzzle, way)
+    assert Checker(puzzle).score(design.rows) == design.score
+
+
+def test_the_best_so_far_is_kept_at_a_limit_and_is_not_called_optimal():
+    puzzle = load("open-8x8", design="romanian", require=write("t", "ZEBRA"), families="en")
+    result = solve(puzzle, "native", task="best", time_limit=3, memory_limit="600MB")
+    assert (result.status, result.complete, result.bound) == ("solved", False, None)
+    assert result.improvements[-1][1] == result.score
+
+
+def test_a_design_goes_to_a_file_and_is_checked():
+    flags = ["open-7x7", "--design", "american", "--max-words", 22]
+    assert cli("solve", *flags, "-o", "d.puz", "--entries").returncode == 0
+    assert json.loads(cli("check", *flags, "d.puz", "--json").stdout)["valid"]
+    assert "words, and may have 9" in cli("check", *flags[:-1], 9, "d.puz").stdout
+
+
+def test_a_block_may_not_cover_a_given_letter():
+    puzzle = Puzzle.of(["A..", "..."], ["BC", "DEF", "BE", "CF"], design="romanian", max_blocks=1)
+    with pytest.raises(Exception, match="given: A"):
+        Checker(puzzle).score(["#BC", "DEF"])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "solve --proof p",
+        "solve --explain",
+        "solve --count --checkpoint c",
+        "solve --max-fills 2 --differ 2",
+        "export --to dimacs",
+        "trace",
+        "candidates 1A",
+    ],
+)
+def test_what_cannot_take_a_design_says_so(command):
+    name, *flags = command.split()
+    done = cli(name, "open-4x4", *flags, "--design", "american")
+    assert (done.returncode, "design" in done.stderr) == (2, True)
+
+
+def test_other_backends_and_bad_limits():
+    puzzle = load("open-4x4", design="american")
+    assert {solve(puzzle, name).status for name in ("forward", "sat")} == {"unsupported"}
+    for make in (lambda: Engine(puzzle), lambda: load("open-4x4", max_blocks=2)):
+        with pytest.raises(InputError, match="design"):
+            make()
+    with pytest.raises(InputError, match="limited to 50"):
+        load("open-51x4", design="american")
+
+
+def test_a_suite_takes_designs():
+    suite = (
+        'backends = ["native", "cpsat"]\n[[instance]]\npuzzle = "open-3x4"\ndesign = "romanian"\n'
+    )
+    done = cli("bench", write("s.toml", f"{suite}min_score = 90\n"), "--out", "o", "--json")
+    assert (done.returncode, Path("o/report.html").exists()) == (0, True)
