@@ -93,7 +93,8 @@ class Xcsp3(TableModel):
                     test = "eq" if relation == "ge" else "ne"
                     yield f"    <intension> {test}({listed(chosen)},{value}) </intension>"
                 else:
-                    yield f"    <count> {counting} <condition> ({relation},{limit}) </condition> </count>"
+                    condition = f"<condition> ({relation},{limit}) </condition>"
+                    yield f"    <count> {counting} {condition} </count>"
 
     def solutions(self, lines: Iterable[str], answer: Answer) -> Iterator[str]:
         text, is_incomplete = "", False

@@ -9,9 +9,7 @@ from crossword_cp.engine.propagators.values import site_values
 from crossword_cp.engine.solver import network_of
 from crossword_cp.engine.tasks.portfolio import Incumbent
 from crossword_cp.model.run import Request, Run
-from tests.support import ROOT, solved_cases
-
-STORED = ROOT / "tests" / "stored" / "puzzles"
+from tests.support import solved_cases
 
 
 @pytest.mark.parametrize("feature", ["reuse", "large-alphabets", "wild-cells"])
@@ -40,8 +38,8 @@ def test_pricing_alone_finds_the_optimum_and_never_undercuts_it(feature):
 
 
 def test_the_staircases():
-    short = load(STORED / "staircase-12.txt", min_score=65, allow_reuse=True)
+    short = load("staircase-12", min_score=65, allow_reuse=True)
     assert solve(short, "native", task="count").count == 234_108_961_465_469_046
-    long = load(STORED / "staircase-30.txt", min_score=65, letter_values="scrabble")
+    long = load("staircase-30", min_score=65, letter_values="scrabble")
     result = solve(long, "native", task="best")
     assert (result.score, result.complete) == (183, True)
