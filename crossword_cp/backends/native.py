@@ -15,7 +15,7 @@ class Native(Backend):
     options = {
         "branching": ("tally", "fewest-words"),
         **dict.fromkeys(["restarts", "refutation", "supply", "symmetry", "regions"], ("on", "off")),
-        **dict.fromkeys(["chains", "beam", "patches", "clusters", "dual", "tails"], ("on", "off")),
+        **dict.fromkeys(["chains", "beam", "patches", "clusters", "dual"], ("on", "off")),
     }
     built_on = ("native",)
     in_process = True
@@ -27,14 +27,20 @@ class Native(Backend):
     def build(self) -> None:
         from crossword_cp.engine import solver
 
-        if self.problem.rules.design:
-            with self.run.off_the_clock():
-                from crossword_cp.design.solver import Brief, designs
+        if not self.problem.rules.design:
+            self.network = solver.network_of(self.problem, self.run)
+            return
+        with self.run.off_the_clock():
+            from crossword_cp.design.solver import Brief
 
-                solver.prepare(self.run.note)
-            self._fills = designs(Brief(self.problem, self.run))
-        else:
-            self._fills = solver.fills(solver.network_of(self.problem, self.run), self.run)
+            solver.prepare(self.run.note)
+        self.brief = Brief(self.problem, self.run)
 
     def fills(self) -> Iterator[Fill]:
-        return self._fills
+        from crossword_cp.engine.solver import fills
+
+        if not self.problem.rules.design:
+            return fills(self.network, self.run)
+        from crossword_cp.design.solver import designs
+
+        return designs(self.brief)

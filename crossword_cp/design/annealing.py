@@ -72,7 +72,7 @@ class Annealing(Method):
     ) -> Iterator[int]:
         """Better words for the same blocks."""
         own.score = shown = self.brief.puzzle.score(fill) - network.problem.base_score
-        values = None if network.lexicon.has_scores else site_values(network)
+        values = site_values(network)
         repair = ExactRepair(network, values, self.chance.getrandbits(31), memory=0)
         for work in _for_a_while(repair, own, FILL_WORK * attempt):
             if own.score > shown:

@@ -72,7 +72,7 @@ class Exhaustive(Method):
             if brief.run.task == "best":
                 if not Searcher(network).settle():
                     continue
-                values = None if brief.lexicon.has_scores else site_values(network)
+                values = site_values(network)
                 method = BranchAndBound(Searcher(network).optimise(values))
             for work in method.steps(own):
                 self._pass_on(network, own, best)

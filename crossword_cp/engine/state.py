@@ -8,7 +8,6 @@ from crossword_cp.engine.domains.trail import Trail
 from crossword_cp.engine.jit.parts import Part
 from crossword_cp.engine.lexicon import Lexicon
 from crossword_cp.engine.network import Network
-from crossword_cp.engine.propagators.bound import Bound
 from crossword_cp.engine.propagators.needs import Needs
 from crossword_cp.engine.propagators.queue import Queue
 from crossword_cp.engine.propagators.resources import Resources
@@ -34,7 +33,6 @@ class State(Part):
     supply: Supply
     resources: Resources
     needs: Needs
-    bound: Bound
     values: Values
     weights: Weights
     branching: Branching
@@ -56,7 +54,6 @@ class State(Part):
         self.supply = Supply(network)
         self.resources = Resources(network)
         self.needs = Needs(network)
-        self.bound = Bound()
         self.values = Values()
         self.weights = Weights(network)
         self.branching = Branching(network, seed)

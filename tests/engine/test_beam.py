@@ -23,7 +23,7 @@ from tests.support import brute_force, solved_cases
 
 def root_of(puzzle):
     network = network_of(Problem.of(puzzle), Run(Request()))
-    values = None if network.lexicon.has_scores else site_values(network)
+    values = site_values(network)
     return Searcher(network).optimise(values)
 
 
@@ -57,8 +57,7 @@ def test_the_bound_comes_down_to_the_optimum_and_never_passes_it(name, values):
     puzzle = load(name, min_score=80, letter_values=values)
     root = root_of(puzzle)
     best, optimum = Incumbent(), solve(puzzle, "native,beam=off,clusters=off", task="best").score
-    values = root.state.values if root.state.values.is_on else None
-    for _ in islice(Clustering(root.network, values).steps(best), 3_000):
+    for _ in islice(Clustering(root.network, root.state.values).steps(best), 3_000):
         assert best.ceiling >= optimum
     assert best.ceiling == optimum <= root.ceiling
 

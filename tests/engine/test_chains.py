@@ -30,7 +30,7 @@ def test_pricing_alone_finds_the_optimum_and_never_undercuts_it(feature):
         network = network_of(Problem.of(puzzle), Run(Request()))
         optimum = max(fills.values()) - network.problem.base_score
         best = Incumbent(score=min(fills.values()) - network.problem.base_score - 1)
-        values = None if network.lexicon.has_scores else site_values(network)
+        values = site_values(network)
         for _ in Pricing(network, values).steps(best):
             assert best.score <= optimum <= best.ceiling
         proved += best.ceiling == best.score == optimum

@@ -160,19 +160,19 @@ def test_the_bound_is_every_sites_best_word_and_loses_no_good_fill(feature, monk
         s, network = searcher.state, searcher.network
         if not fills or network.lexicon.digits > 1:
             continue
-        searcher.optimise(None if network.lexicon.has_scores else site_values(network))
+        searcher.optimise(site_values(network))
         target = sorted(fills.values())[len(fills) // 2]
-        s.bound.target = target - network.problem.base_score
+        s.values.target = target - network.problem.base_score
 
         def check(part, live, fills=fills, target=target, s=s):
             inside = [f for f in fills if all(part.allows((r, c), f[r][c]) for r, c in part.cells)]
             for fill in (fill for fill in inside if fills[fill] >= target):
                 assert all(site.read(fill) in live[site] for site in part.sites)
-                assert fills[fill] <= s.bound.ceiling + part.base_score
+                assert fills[fill] <= s.values.ceiling + part.base_score
             if live and part.letter_values is None:
                 scores = part.words.scores
                 best = [max(map(scores.get, live[site])) for site in live if site.is_whole]
-                assert sum(best) == s.bound.ceiling >= target
+                assert sum(best) == s.values.ceiling >= target
 
         visits += visit_every_node(searcher, check, monkeypatch)
     assert visits.total() > 100

@@ -9,7 +9,7 @@ import numpy as np
 
 from crossword_cp.engine.alphabet import RADIX
 from crossword_cp.engine.domains.store import PLACED, copy_words, spelling
-from crossword_cp.engine.jit.kernels import entry, inline, length
+from crossword_cp.engine.jit.kernels import entry, length
 from crossword_cp.engine.jit.parts import F64, I32, I64, Part, offsets
 
 if TYPE_CHECKING:
@@ -39,13 +39,6 @@ class Beliefs(Part):
         self.message = np.ones(len(s.domains.allowed) * RADIX)
 
 
-@inline
-def worth(s: State, site: int, word: int) -> float:
-    if s.values.is_on:
-        return float(s.values.value[s.values.first[site] + word] / s.values.scale)
-    return float(s.lexicon.score[s.lexicon.first[s.network.group[site]] + word] / s.lexicon.scale)
-
-
 @entry
 def weigh_words(b: Beam) -> None:
     s, beliefs = b.state, b.beliefs
@@ -53,9 +46,9 @@ def weigh_words(b: Beam) -> None:
         site = beliefs.sites[at]
         start, end = beliefs.words_at[site], beliefs.words_at[site + 1]
         copy_words(s, site, beliefs.words, start)
-        best = -math.inf
+        best, first = -math.inf, s.values.first[site]
         for index in range(start, end):
-            beliefs.weight[index] = worth(s, site, beliefs.words[index])
+            beliefs.weight[index] = s.values.value[first + beliefs.words[index]] / s.values.scale
             best = max(best, beliefs.weight[index])
         for index in range(start, end):
             exponent = beliefs.beta * (beliefs.weight[index] - best)

@@ -27,7 +27,7 @@ LEAST_STEP = 0.05  # the bound has then stopped falling, and it is time to branc
 class Pricing(Method):
     share, delay = 3.0, SLICE // 2
 
-    def __init__(self, network: Network, values: Values | None) -> None:
+    def __init__(self, network: Network, values: Values) -> None:
         self.network, self.values = network, values
 
     def steps(self, best: Incumbent) -> Iterator[int]:
@@ -98,15 +98,11 @@ class Pricing(Method):
 
     def _worths(self, layer: Layer) -> F64:
         """Of the layer's words; minus infinity for those that are no longer live."""
-        lexicon, values, site = self.network.lexicon, self.values, layer.site
-        scores = lexicon.score[lexicon.first[self.network.group[site]] :]
-        scores, scale = (
-            (values.value[values.first[site] :], values.scale)
-            if values
-            else (scores, lexicon.scale)
-        )
+        values, site = self.values, layer.site
         is_live = np.isin(layer.words, self.searcher.words(site))
-        return np.where(is_live, scores[layer.words] / scale, -math.inf)
+        return np.where(
+            is_live, values.value[values.first[site] + layer.words] / values.scale, -math.inf
+        )
 
     def _best_path(self, worths: list[F64], first: I64) -> tuple[float, I64]:
         """Its total at the present prices, and each site's word."""

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from crossword_cp.engine.jit.kernels import inline, kernel
 from crossword_cp.engine.outcomes import DONE, FAILED, OUT_OF_ROOM, PAUSED
-from crossword_cp.engine.propagators.bound import enforce_target
 from crossword_cp.engine.propagators.needs import enforce_needs
 from crossword_cp.engine.propagators.queue import clear_queue, take_smallest
 from crossword_cp.engine.propagators.resources import enforce_limits, has_new_words
@@ -26,8 +25,7 @@ def run_global_propagators(s: State) -> bool:
     They are in order of cost, and each runs only once those before it have nothing to add.
     """
     return (
-        (not s.bound.is_on or enforce_target(s))
-        and (s.queue.size > 0 or not s.values.is_on or enforce_values(s))
+        (not s.values.is_on or enforce_values(s))
         and (s.queue.size > 0 or not s.needs.is_on or enforce_needs(s))
         and (s.queue.size > 0 or not s.resources.is_on or has_new_words(s) or enforce_limits(s))
         and (s.queue.size > 0 or not s.supply.is_on or enforce_supply(s))

@@ -1,7 +1,7 @@
-"""Pruning by score, where a word's value depends on its site.
+"""Pruning by score: every site at its best word must still reach the target.
 
-It does under letter values, if only some cells are crossed. And any amount may be moved between
-two crossing sites, letter by letter, without changing a fill's total; see `dual`.
+A word's value may depend on its site. It does under letter values, if only some cells are crossed,
+and once `dual` has moved score between sites.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from crossword_cp.engine.state import State
 
 
-SCALE = 64
+SCALE = 64  # fine enough for the halves that `dual` moves
 
 
 class Values(Part):
@@ -34,6 +34,8 @@ class Values(Part):
     scale: int
     best: I64  # [site]: scratch
     worst: I64
+    target: int  # the least total score that is of interest
+    ceiling: int  # the highest total that the current node allows
 
 
 def site_values(network: Network, *, are_shared: bool = True) -> Values:
@@ -115,8 +117,8 @@ def enforce_values(s: State) -> bool:
     for site in range(s.network.sites):
         find_extremes(s, site)
         ceiling += values.best[site]
-    s.bound.ceiling = ceiling // values.scale
-    slack = ceiling - s.bound.target * values.scale
+    s.values.ceiling = ceiling // values.scale
+    slack = ceiling - s.values.target * values.scale
     if slack < 0:
         s.log.cause = BOUND
         return False

@@ -144,28 +144,25 @@ class Searcher:
             self.restarts, weights.come_first = Restarts(self.state), True
             self.restarts.fade_weights()
 
-    def optimise(self, values: Values | None, scale: int = 0) -> "Searcher":
-        """From now on `aim` prunes, by these values or else by the words' own scores."""
+    def optimise(self, values: Values) -> "Searcher":
+        """From now on `aim` prunes, by these values."""
         s = self.state
-        s.bound.target, s.branching.score_damping = NO_SCORE, 0.0
-        if values is None:
-            s.bound.is_on, s.bound.scale = True, scale or s.lexicon.scale
-        else:
-            s.values = values
-            s.values.allocate(s.network.sites, "best worst")
-            s.domains.margin += int(s.lexicon.words[s.network.group].sum())  # for longer lists
-            self._make_room()
+        s.values = values
+        s.values.target, s.branching.score_damping = NO_SCORE, 0.0
+        s.values.allocate(s.network.sites, "best worst")
+        s.domains.margin += int(s.lexicon.words[s.network.group].sum())  # for longer lists
+        self._make_room()
         self.settle()
         self.push()
         return self
 
     def aim(self, target: int) -> None:
-        self.state.bound.target = target
+        self.state.values.target = target
 
     @property
     def ceiling(self) -> int:
         """No fill below the present node scores more. At a fill, it is the score."""
-        return self.state.bound.ceiling
+        return self.state.values.ceiling
 
     def share_done(self, depth: int = 12) -> float:
         """How much of an exhaustive tree lies behind, were all branches of a node equally big."""

@@ -70,7 +70,7 @@ def record_fill(s: State) -> None:
     fills, cells = s.fills, s.network.cells
     fills.count += max(1, copies(s))
     fills.leaves += 1
-    write(s.log, BOUND if s.bound.is_on or s.values.is_on else FILL)
+    write(s.log, BOUND if s.values.is_on else FILL)
     if fills.held < fills.room:
         for cell in range(cells):
             letter = lowest(s.domains.allowed[s.network.cell_lane[cell]])
@@ -107,7 +107,7 @@ def next_branch(s: State) -> None:
         tree.depth -= 1
     elif untried & saved_phase[lane]:
         chosen = saved_phase[lane]
-    elif tree.exhaustive and not (s.bound.is_on or s.values.is_on):
+    elif tree.exhaustive and not s.values.is_on:
         chosen = untried & -untried
     else:
         chosen = most_promising_letter(s, lane, untried)

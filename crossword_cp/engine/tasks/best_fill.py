@@ -57,7 +57,7 @@ class BranchAndBound(Method):
 def improving_fills(network: Network, run: Run) -> Iterator[U8]:
     """Ever better fills. When this ends without an exception, the last is the best."""
     base, threads = network.problem.base_score, usable_threads(run)
-    values = None if network.lexicon.has_scores and network.is_on("tails") else site_values(network)
+    values = site_values(network)
     best = Incumbent()
     if network.lexicon.has_scores:
         best.ceiling = _supply_bound(network) // network.lexicon.scale
@@ -93,7 +93,7 @@ def improving_fills(network: Network, run: Run) -> Iterator[U8]:
             return
 
 
-def _improvers(network: Network, values: Values | None, thread: int, memory: int) -> list[Method]:
+def _improvers(network: Network, values: Values, thread: int, memory: int) -> list[Method]:
     seed, kinds = network.run.seed + (thread << 32), {"patches": ExactRepair, "beam": BeamRepair}
     return [kind(network, values, seed, memory) for on, kind in kinds.items() if network.is_on(on)]
 

@@ -38,12 +38,8 @@ Pair = frozenset[_Cluster]
 class Clustering(Method):
     share, delay = 0.12, 20 * SLICE  # a better fill is worth more to a user than a better bound
 
-    def __init__(self, network: Network, values: Values | None) -> None:
+    def __init__(self, network: Network, values: Values) -> None:
         self.network, self.values = network, values
-
-    @property
-    def scale(self) -> int:
-        return self.values.scale if self.values else self.network.lexicon.scale
 
     def _use_dual(self, root: Searcher, best: Incumbent) -> Iterator[int]:
         """Searches are slower with its values, so the clusters use them only for a clear gain."""
@@ -103,17 +99,15 @@ class Clustering(Method):
         for pair in sorted(gains, key=gains.__getitem__, reverse=True):
             if pair <= free:
                 total, free = total - gains[pair], free - pair
-        return total // self.scale
+        return total // self.values.scale
 
     def _searcher(self, sites: list[int]) -> Searcher:
         part = self.problem.restricted(self.problem.sites[site] for site in sites)
-        values = None
-        if self.values:
-            values = Values()
-            values.is_on, values.scale, values.first = True, 1, self.values.first[sites]
-            values.value, values.ranked = self.values.value, self.values.ranked
+        values = Values()
+        values.is_on, values.scale, values.first = True, 1, self.values.first[sites]
+        values.value, values.ranked = self.values.value, self.values.ranked
         network = Network(part, self.network.lexicon, Run(Request(), self.network.run.options))
-        return Searcher(network).optimise(values, scale=1)
+        return Searcher(network).optimise(values)
 
     def _solve(self, cluster: _Cluster, effort: int) -> Generator[int, None, bool]:
         """Lowers the ceiling by ever longer steps. True once it is the cluster's best."""
@@ -129,6 +123,6 @@ class Clustering(Method):
                 reached, target = searcher.ceiling, searcher.ceiling + 1
             elif outcome == EXHAUSTED:
                 cluster.ceiling = target - 1
-                step = max(2 * step, int(self.scale * self.network.lexicon.spread / 4))
+                step = max(2 * step, int(self.values.scale * self.network.lexicon.spread / 4))
             yield searcher.take_work()
         return reached >= cluster.ceiling

@@ -24,7 +24,7 @@ class PatchSearch(Method):
     delay = SLICE // 2  # by then, branch and bound has proved a small grid
     sizes: tuple[float, float]  # the fewest and the most cells of a patch
 
-    def __init__(self, network: Network, values: Values | None, seed: int, memory: int) -> None:
+    def __init__(self, network: Network, values: Values, seed: int, memory: int) -> None:
         self.network, self.values, self.seed, self.memory = network, values, seed, memory
         self.chance, self.size = Random(seed), 0.0
         self.places = np.repeat(network.positions, network.lexicon.digits, 0)
