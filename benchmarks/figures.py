@@ -110,4 +110,4 @@ def page(results: str) -> None:
 
 
 if __name__ == "__main__":
-    {"commands": commands, "workers": workers, "page": page}[sys.argv[1]](*sys.argv[2:])
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -75,13 +75,13 @@ class Xcsp3(TableModel):
             yield from (f"      <args> {listed(scope)} </args>" for scope in extension.scopes)
             yield "    </group>"
         for one, other in self.differing:
-            if len({*one} & {*other}) <= (0 if self.problem.max_shared_substring else 1):
+            pairs = [f"ne({listed([a])},{listed([b])})" for a, b in zip(one, other, strict=True) if a != b]
+            if len(pairs) == 1:  # ACE takes no lists that can differ in one place only
+                yield f"    <intension> {pairs[0]} </intension>"
+            elif len({*one} & {*other}) <= (0 if self.problem.max_shared_substring else 1):
                 lists = f"<list> {listed(one)} </list> <list> {listed(other)} </list>"
                 yield f"    <allDifferent> {lists} </allDifferent>"
             else:
-                pairs = (
-                    f"ne({listed([a])},{listed([b])})" for a, b in zip(one, other, strict=True)
-                )
                 yield f"    <intension> or({','.join(pairs)}) </intension>"
         for chosen in self.all_different:
             yield f"    <allDifferent> {listed(chosen)} </allDifferent>"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from crossword_cp import load, solve
+from crossword_cp import Puzzle, load, solve
 from tests.support import EXAMPLE_FILL, ROOT, cli, program, write
 
 
@@ -69,3 +69,14 @@ def test_line_ends_and_repeated_solutions_do_not_change_a_count(change):
     backend = stand_in(f"sys.stdout.buffer.write({run}.{change})")
     result = answer("open-3x3", "--min-score", 90, "--count", *backend)
     assert (result["count"], result["complete"]) == (26, True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "rules", "count"),
+    [([".B", "A#"], {}, 6), (["..", "##"], {"require": ["AB"]}, 1)],
+    ids=["sites-that-differ-in-one-cell", "a-count-over-one-site"],
+)
+def test_ace_is_spared_the_constraints_that_it_crashes_on(rows, rules, count):
+    program("java")
+    words = [one + other for one in "ABCDEF" for other in "ABCDEF"]
+    assert solve(Puzzle.of(rows, words, **rules), "ace", task="count").count == count

@@ -78,6 +78,7 @@ def test_a_block_may_not_cover_a_given_letter():
         "solve --max-fills 2 --differ 2",
         "export --to dimacs",
         "trace",
+        "validate --backend native",
         "candidates 1A",
     ],
 )
