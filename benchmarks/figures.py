@@ -5,6 +5,7 @@ python benchmarks/figures.py workers
 python benchmarks/figures.py page RESULTS     # RESULTS holds a result folder for each suite
 """
 
+import math
 import os
 import re
 import subprocess
@@ -28,8 +29,8 @@ def waited(*arguments: object, cache: str | None = None) -> float:
     command = [sys.executable, "-m", "crossword_cp", "solve", *map(str, arguments)]
     environment = os.environ | ({"CROSSWORD_CP_CACHE": cache} if cache else {})
     started = time.perf_counter()
-    subprocess.run(command, capture_output=True, check=True, env=environment)
-    return time.perf_counter() - started
+    done = subprocess.run(command, capture_output=True, env=environment)
+    return math.inf if done.returncode else time.perf_counter() - started
 
 
 def commands(data: str) -> None:
@@ -41,6 +42,7 @@ def commands(data: str) -> None:
         _, *times = (waited(grid, *words, *flags) for grid in grids)  # the first fills the cache
         print("15 x 15", *flags, f"{median(times):.2f} s")
     design = ["open-15x15", "--design", "american", "--max-words", 78, "--max-blocks", 42, *words]
+    design += ["--time-limit", 20]
     themes = sorted(Path(__file__).with_name("themes").iterdir())
     _, *times = (waited(*design, "--require", theme) for theme in [themes[0], *themes])
     print(f"a design around a theme: {median(times):.2f} s, and {max(times):.2f} s at the most")

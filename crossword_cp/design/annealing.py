@@ -18,11 +18,10 @@ from crossword_cp.engine.tasks.portfolio import Incumbent, Method
 from crossword_cp.engine.tasks.repairs import ExactRepair
 from crossword_cp.model.grid import Fill
 
-TEMPERATURES = np.geomspace(2_500, 200, 20).astype(int).tolist()  # in thousandths
+# In thousandths. A pattern takes shape above 700, and the rest only tidies it.
+TEMPERATURES = [*np.geomspace(2_500, 700, 17).astype(int).tolist(), 500, 300, 200]
 MOVES = 5  # at each, for each cell
-LAYOUTS = (
-    4  # of the theme, from which the cheapest is tried. They differ far more than its patterns
-)
+LAYOUTS = 4  # of the theme, of which the cheapest is tried. Many allow no sound pattern at all
 CAUTION = 1.5  # ease against looks
 FILL_WORK = 10 * SLICE  # a pattern that fills at all mostly does so at once
 PATIENCE = 20  # failures. With each so many, it works longer and cares less for looks
@@ -57,7 +56,7 @@ class Annealing(Method):
 
     def _draft(self, hardship: float) -> Generator[int, None, tuple[float, Fill | None]]:
         brief = self.brief
-        layout = theme_layout(brief, self.chance, hardship**-1.5)
+        layout = theme_layout(brief, self.chance, self.chance.choice([1, hardship**-3]))
         pattern = Pattern(brief, *layout, self.chance.getrandbits(62))
         pattern.caution[:] = CAUTION * min(hardship, 9) ** 0.5
         moves = min(int(MOVES * brief.cells * hardship**0.5), SLICE // brief.cells)

@@ -13,7 +13,7 @@ Marks = dict[Cell, str]
 # What a place is charged, in nats of its chance.
 ASKEW = 30.0  # for running down, or for not mirroring an entry of the same length
 BESIDE = 1.0  # for each letter next to another entry's; a quarter of that, two cells away
-STUB = 2.5  # for each cell that is left too short for a word, and so must become a block
+STUB = 1.5  # for each cell that is left too short for a word, and so must become a block
 
 
 def theme_layout(brief: Brief, chance: Random, strictness: float) -> tuple[Fill, set[Cell]]:
@@ -31,7 +31,8 @@ def theme_layout(brief: Brief, chance: Random, strictness: float) -> tuple[Fill,
             costed = []
             for cells in _places(grid.height, grid.width, length):
                 if new := _fitted(brief, marks, word, cells):
-                    cost = strictness * _cost(brief, marks, word, cells, twin_place)
+                    cost = _cost(brief, marks, word, cells)
+                    cost += strictness * _oddness(brief, word, cells, twin_place)
                     costed.append((cost + math.log(chance.expovariate(1) + 1e-300), cells, new))
             if costed:
                 _, cells, new = min(costed)
@@ -85,24 +86,26 @@ def _fitted(brief: Brief, marks: Marks, word: str, cells: list[Cell]) -> Marks |
     return {cell: marks.get(cell, mark) if mark == OPEN else mark for cell, mark in new.items()}
 
 
-def _cost(
-    brief: Brief, marks: Marks, word: str, cells: list[Cell], twin_place: list[Cell]
-) -> float:
+def _oddness(brief: Brief, word: str, cells: list[Cell], twin_place: list[Cell]) -> float:
+    if not brief.style.is_symmetric:
+        return 0.0
+    cost = ASKEW * ((cells[0][0] != cells[-1][0]) + bool(twin_place and cells != twin_place))
+    # A place in the middle is its own twin. It is for the entry that has no partner.
+    if not twin_place and _twin(brief, cells[0]) == cells[-1]:
+        cost += ASKEW * (-0.2 if sum(len(w) == len(word) for w in brief.rules.require) % 2 else 1)
+    return cost
+
+
+def _cost(brief: Brief, marks: Marks, word: str, cells: list[Cell]) -> float:
     if all(brief.grid[cell] == letter for cell, letter in zip(cells, word, strict=True)):
         return -math.inf
-    is_down, twins = cells[0][0] != cells[-1][0], {_twin(brief, cell) for cell in cells}
-    cost = ASKEW * (is_down + bool(twin_place and cells != twin_place)) * brief.style.is_symmetric
-    # A place in the middle is its own twin. It is for the entry that has no partner.
-    partners = sum(len(other) == len(word) for other in brief.rules.require)
-    if brief.style.is_symmetric and not twin_place and twins == {*cells}:
-        cost += ASKEW * (-0.2 if partners % 2 else 1)
+    cost, is_down, twins = 0.0, cells[0][0] != cells[-1][0], {_twin(brief, c) for c in cells}
     for (row, col), distance in product(cells, (-2, -1, 1, 2)):
         near = (row, col + distance) if is_down else (row + distance, col)
         # Along the edge, every crossing word would have to start or end with a given letter.
         is_taken = near in twins or marks.get(near, BLOCK) != BLOCK
         cost += BESIDE / distance**2 * (is_taken or 0.5 * (not _is_inside(brief, near)))
-    for end in (0, 1):
-        room = [beyond(cells, n)[end] for n in range(2, brief.style.shortest_run + 2)]
-        inside = sum(_is_inside(brief, cell) for cell in room)
-        cost += STUB * inside * (inside < len(room))
+    for row, col in (end for end in beyond(cells, 1) if _is_inside(brief, end)):
+        to_edges = row, col, brief.grid.height - 1 - row, brief.grid.width - 1 - col
+        cost += STUB * sum(room for room in to_edges if room < brief.style.shortest_run)
     return cost

@@ -75,7 +75,11 @@ class Xcsp3(TableModel):
             yield from (f"      <args> {listed(scope)} </args>" for scope in extension.scopes)
             yield "    </group>"
         for one, other in self.differing:
-            pairs = [f"ne({listed([a])},{listed([b])})" for a, b in zip(one, other, strict=True) if a != b]
+            pairs = [
+                f"ne({listed([a])},{listed([b])})"
+                for a, b in zip(one, other, strict=True)
+                if a != b
+            ]
             if len(pairs) == 1:  # ACE takes no lists that can differ in one place only
                 yield f"    <intension> {pairs[0]} </intension>"
             elif len({*one} & {*other}) <= (0 if self.problem.max_shared_substring else 1):

@@ -101,8 +101,8 @@ class Campaign:
 
     def run(self, only: Puzzle | None = None, source: Puzzle | None = None) -> Outcome:
         """With `only`, that one puzzle is tried, and not shrunk. `source` is to draw cases from."""
-        for puzzle in filter(None, [only, source]):
-            puzzle.require_fixed_blocks("validate")
+        for given in filter(None, [only, source]):
+            given.require_fixed_blocks("validate")
         self.pieces = source and Pieces(source, self.settings.seed, self.listener.on_note)
         with ExitStack() as stack:
             stack.enter_context(self.reference.worker).start(self.listener)
