@@ -59,11 +59,11 @@ class Annealing(Method):
         layout = theme_layout(brief, self.chance, self.chance.choice([1, hardship**-3]))
         pattern = Pattern(brief, *layout, self.chance.getrandbits(62))
         pattern.caution[:] = CAUTION * min(hardship, 9) ** 0.5
-        moves = min(int(MOVES * brief.cells * hardship**0.5), SLICE // brief.cells)
+        moves, at_once = int(MOVES * brief.cells * hardship**0.5), SLICE // (5 * brief.cells)
         yield brief.set_up_work
-        for temperature in TEMPERATURES:
-            anneal(pattern, moves, temperature)
-            yield 5 * moves * brief.cells
+        for temperature, done in itertools.product(TEMPERATURES, range(0, moves, at_once)):
+            anneal(pattern, now := min(at_once, moves - done), temperature)
+            yield 5 * now * brief.cells
         return pattern.best_cost, pattern.best_draft()
 
     def _polish(

@@ -13,7 +13,7 @@ from crossword_cp.engine.tasks.first_fill import Restarting
 from crossword_cp.engine.tasks.portfolio import Incumbent, Method
 from crossword_cp.model.grid import BLOCK, transposed
 
-PATTERN_WORK = 40_000  # for the Python that looks at one pattern
+PATTERN_WORK = 1_000  # for each cell: the Python that looks at one pattern
 # Patterns multiply so fast with the cells that above this the other methods deserve the time.
 SMALL_GRID = 36
 
@@ -30,9 +30,10 @@ def networks(brief: Brief) -> Iterator[Network | None]:
     fixed = {twin for at, mark in enumerate(given) if mark == BLOCK for twin in with_twin(at)}
     choices = [at for at in range(brief.cells) if at == min(with_twin(at))]
     choices = [at for at in choices if with_twin(at).isdisjoint(fixed | lettered)]
-    stack = [(fixed, 0)] if fixed.isdisjoint(lettered) else []
+    stack = [(fixed, 0)] if fixed.isdisjoint(lettered) else []  # with the number of a choice to add
     while stack:
         blocks, first = stack.pop()
+        blocks = blocks | with_twin(choices[first - 1]) if first else blocks
         text = "".join(BLOCK if at in blocks else mark for at, mark in enumerate(given))
         rows = tuple(text[at : at + grid.width] for at in range(0, brief.cells, grid.width or 1))
         lines = "\n".join([*rows, *transposed(rows)])
@@ -49,7 +50,7 @@ def networks(brief: Brief) -> Iterator[Network | None]:
             faults = (r for r, row in enumerate(rows) if _has_stub(row, style.shortest_run))
             end = (next(faults, grid.height) + 1) * grid.width
             later = [n for n in range(first, len(choices)) if choices[n] < end]
-            stack += ((blocks | with_twin(choices[n]), n + 1) for n in reversed(later))
+            stack += ((blocks, n + 1) for n in reversed(later))
 
 
 def _has_stub(row: str, shortest: int) -> bool:
@@ -64,7 +65,7 @@ class Exhaustive(Method):
     def steps(self, best: Incumbent) -> Iterator[int]:
         brief = self.brief
         for network in networks(brief):
-            yield brief.set_up_work if network else PATTERN_WORK
+            yield brief.set_up_work if network else PATTERN_WORK * brief.cells
             if network is None:
                 continue
             method: Method = Restarting(network, brief.run.seed)

@@ -19,6 +19,8 @@ USUAL_MEMORY = 1_200 << 20  # for the beams of all threads together
 
 def designs(brief: Brief) -> Iterator[Fill]:
     run = brief.run
+    if any(len(word) not in brief.tables for word in brief.rules.require):
+        return
     if run.task in ("count", "all"):
         for network in networks(brief):
             run.tick()

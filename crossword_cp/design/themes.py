@@ -10,6 +10,8 @@ from crossword_cp.model.grid import BLOCK, OPEN, Cell, Fill
 
 Marks = dict[Cell, str]
 
+# Any further words that are shorter than this are left to the engine, which finds them a site.
+ENTRIES, LONG_WORD = 6, 7
 # What a place is charged, in nats of its chance.
 ASKEW = 30.0  # for running down, or for not mirroring an entry of the same length
 BESIDE = 1.0  # for each letter next to another entry's; a quarter of that, two cells away
@@ -17,7 +19,7 @@ STUB = 1.5  # for each cell that is left too short for a word, and so must becom
 
 
 def theme_layout(brief: Brief, chance: Random, strictness: float) -> tuple[Fill, set[Cell]]:
-    """A draft, and the cells that have to stay open. A word that finds no place is left out.
+    """A draft, and the cells that have to stay open. A word that has no place is left out.
 
     Entries run across, and those of equal length mirror each other, unless `strictness` is near 0.
     """
@@ -25,6 +27,7 @@ def theme_layout(brief: Brief, chance: Random, strictness: float) -> tuple[Fill,
     marks = brief.fixed | dict.fromkeys(grid.letter_sets, OPEN)
     marks = _with_twins(brief, marks) or marks
     words = sorted(brief.rules.require, key=lambda word: (-len(word), chance.random()))
+    words = [w for at, w in enumerate(words) if at < ENTRIES * strictness or len(w) >= LONG_WORD]
     for length, alike in groupby(words, len):
         twin_place: list[Cell] = []
         for word in alike:

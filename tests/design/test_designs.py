@@ -22,6 +22,11 @@ def test_a_theme_runs_across_and_is_mirrored():
         assert places[one] + places[other] + len(one) == 225
 
 
+def test_a_required_word_that_no_line_holds():
+    puzzle = load("open-15x15", design="american", require=write("t", "A" * 16))
+    assert solve(puzzle, "native").status == "unsolvable"
+
+
 def test_givens_stay_and_clear_forgets_them():
     rows = ["...#.....", "..Q......", *["........."] * 7]
     puzzle = load(write("g.txt", "\n".join(rows)), design="american")
