@@ -35,7 +35,7 @@ def prepare(
     if not name.lower().endswith(".zip"):
         plan = Plan(read_suite(name, backends, overrides, data), note)
         return plan, out or default_folder(plan.manifest)
-    folder = out or Path("results", Path(name).stem)
+    folder = out or Path("results", f"{Path(name).stem}-again")
     note(f"{name} is a pack. It holds code, which runs with your rights, as any program would")
     plan = Plan(read_suite(str(unpack(Path(name), folder)), backends, overrides), note)
     plan.describe_as(read_folder(folder / PACKED_RESULTS).manifest)

@@ -68,6 +68,8 @@ def command(
     if drawn_from and (source or skip):
         raise InputError("cases drawn from PUZZLE go with neither --puzzle nor --skip")
     skipped = frozenset(name for listed in skip for name in listed.split(","))
+    if "node_limit" in limits:
+        raise InputError("validate takes no --node-limit, since it would take giving up for a hang")
     settings = Settings(cases, skipped, Request(**limits), keep_going, prove)
     names = names or tuple(name for name in DEFAULT_BACKENDS if name != against)
     subjects = options.resolve_backends(chain(*map(_expanded, names)), programs)

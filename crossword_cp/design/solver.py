@@ -1,6 +1,7 @@
 """From a brief and a task to designs."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 
 from crossword_cp.design.annealing import Annealing
 from crossword_cp.design.brief import Brief
@@ -21,14 +22,29 @@ def designs(brief: Brief) -> Iterator[Fill]:
     run = brief.run
     if any(len(word) not in brief.tables for word in brief.rules.require):
         return
-    if run.task in ("count", "all"):
-        for network in networks(brief):
-            run.tick()
-            yield from fills(network, run) if network else ()
+    if run.task in ("first", "best"):
+        yield from _raced(brief, run.seed)
         return
+    # Taking the patterns in turn would never reach a good one on a large grid, so a list starts
+    # with the designs of one race after another, for as long as those are new.
+    listed: set[Fill] = set()
+    while run.task == "all":
+        with closing(_raced(brief, run.seed + len(listed))) as racing:
+            if (design := next(racing, None)) is None or design in listed:
+                break
+        listed.add(design)
+        yield design
+    for network in networks(brief):
+        run.tick()
+        yield from (fill for fill in fills(network, run) if fill not in listed) if network else ()
+
+
+def _raced(brief: Brief, seed: int) -> Generator[Fill, None, None]:
+    """Ever better ones. If this ends without an exception, the last is the best."""
+    run = brief.run
     threads = usable_threads(run)
     memory = int(0.4 * limit if (limit := run.request.memory_limit) else USUAL_MEMORY) // threads
-    first, *others = (_finders(brief, run.seed + (n << 32), memory) for n in range(threads))
+    first, *others = (_finders(brief, seed + (n << 32), memory) for n in range(threads))
     portfolios = [Portfolio(*first, Exhaustive(brief)), *(Portfolio(*m) for m in others if m)]
     best, shown = Incumbent(), NO_SCORE
     for _ in race(portfolios, best, run):

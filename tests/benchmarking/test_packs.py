@@ -40,6 +40,7 @@ def test_a_pack_has_no_path_and_runs_with_the_originals_gone():
         text = b"".join(map(pack.read, pack.namelist())).decode()
     assert (str(Path.cwd()) in text, sys.prefix in text, '"/' in text) == (False, False, False)
     shutil.rmtree("work")
+    assert "would pass for the pack's" in cli("bench", "p.zip", "--out", "o").stderr
     done = cli("bench", "p.zip", "--out", "again")
     assert (done.returncode, "holds code" in done.stderr) == (0, True), done
     assert "No answer differs in 6 runs" in done.stdout

@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from crossword_cp.design.sweep import WAYS, Sweeper
 from crossword_cp.judging.check import Checker
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Request, Run
-from tests.support import cli, write
+from tests.support import ROOT, cli, write
 
 THEME = ["SPRINGCHICKEN", "SUMMERSCHOOLS", "WINTERGREEN", "FALLINGSTAR"]
 
@@ -20,6 +22,10 @@ def test_a_theme_runs_across_and_is_mirrored():
     places = {word: "".join(rows).index(word) for word in THEME}
     for one, other in (THEME[:2], THEME[2:]):
         assert places[one] + places[other] + len(one) == 225
+
+
+def test_a_few_designs_of_a_large_grid_can_be_listed():
+    assert solve(load("open-11x11", design="american"), "native", max_fills=3).count == 3
 
 
 def test_a_required_word_that_no_line_holds():
@@ -101,6 +107,16 @@ def test_other_backends_and_bad_limits():
             make()
     with pytest.raises(InputError, match="limited to 50"):
         load("open-51x4", design="american")
+
+
+@pytest.mark.parametrize(("at", "year", "score"), [(0, 13, 184), (1, 21, 190), (2, 23, 196)])
+def test_the_published_records(data, at, year, score):
+    art = re.search("```text\n(.*?)```", (ROOT / "docs" / "results.md").read_text(), re.DOTALL)[1]
+    for name in ("dictionary.txt", f"them-dic-{year}.txt"):
+        shutil.copy(data / "romanian" / name, name)
+    entry = (data / "romanian" / "inst-2013-0.pzl").read_text().replace("dic-13", f"dic-{year}")
+    puzzle = load(write("e.pzl", entry), clear=True, design="romanian", families="ro")
+    assert Checker(puzzle).score(art.split()[at::3]) == score
 
 
 def test_a_suite_takes_designs():

@@ -33,7 +33,7 @@ from crossword_cp.plumbing import builtin
 from crossword_cp.plumbing.files import replacing, writing
 from crossword_cp.plumbing.toml_table import read_toml
 
-_FOLDERS_OF_A_PATH = re.compile(r"(?<![\w.}/-])/(?:[^\s/\"']+/)+")
+_FOLDERS_OF_A_PATH = re.compile(r"(?<![\w.}/-])/(?!dev/)(?:[^\s/\"']+/)+")
 _SETTINGS = "task expect time_limit memory_limit threads node_limit clock series known_best"
 
 
@@ -95,6 +95,8 @@ class _Packer:
     def input_file(self, name: str) -> str:
         """Built-in ones go along too, since another release may have others."""
         path = Path(builtin.locate_words(builtin.locate(name, builtin.puzzles())))
+        if path == builtin.DICTIONARY:
+            self.copy(path.with_name("english.copyright"))
         return self.copy(path) if path.is_absolute() else name
 
     def instance(self, entry: InstanceEntry) -> dict[str, Any]:

@@ -28,6 +28,8 @@ def unpack(pack: Path, folder: Path) -> Path:
     target = folder / Path(PACKED_RESULTS).parent
     if target.is_symlink() or (target.exists() and not (target / HEADER).exists()):
         raise InputError("it is in the way of the pack's files; give another --out", str(target))
+    if (folder / MANIFEST).exists() and not target.exists():
+        raise InputError("its own runs would pass for the pack's; give another --out", str(folder))
     try:
         with naming(str(pack)), zipfile.ZipFile(pack) as archive:
             _check(archive)

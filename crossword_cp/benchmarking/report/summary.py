@@ -1,7 +1,7 @@
 """What a folder's records add up to. Every form of report is made from this."""
 
 from collections import defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from statistics import median_low
 from typing import Any
@@ -115,7 +115,9 @@ class Report:
             if (name := self.manifest.instances[record.instance].series) is not None:
                 groups[name].append(record)
         parts = {
-            name: Timings(Stored(self.manifest, runs), self.timings.clock, self.timings.measure)
+            name: Timings(
+                replace(self.stored, records=runs), self.timings.clock, self.timings.measure
+            )
             for name, runs in groups.items()
         }
         return {
