@@ -9,7 +9,7 @@ from crossword_cp import load, solve
 from crossword_cp.benchmarking.plan import Plan
 from crossword_cp.benchmarking.suite import read_suite
 from crossword_cp.plumbing import builtin
-from tests.support import ROOT, cli, require
+from tests.support import ROOT, cli, require, write
 
 
 def test_the_dictionary_is_what_its_script_derives():
@@ -31,10 +31,9 @@ def test_built_in_puzzles_have_a_fill_unless_their_name_says_not():
         assert solve(load(name), "native").status == expected, name
 
 
-def test_built_in_suites_load():
-    assert len(builtin.suites()) == 10
-    for name in builtin.suites().keys() - {"challenge", "xcsp3", "romanian"}:
-        assert len(read_suite(name).instances) >= 2
+def test_built_in_suites_load(data):
+    sizes = {name: len(read_suite(name, data=[data]).instances) for name in builtin.suites()}
+    assert (min(sizes.values()) >= 2, sizes["field"]) == (True, 40)
     assert Plan(read_suite("quick"), print).size >= 10
 
 
@@ -46,6 +45,11 @@ def test_the_wheel_works_outside_the_checkout():
     assert Path("site/crossword_cp/data/english.copyright").is_file()
     command = [sys.executable, "-m", "crossword_cp", "bench", "--backend", "native", "--out", "out"]
     assert subprocess.run(command, cwd="site", capture_output=True).returncode == 0
+    suite = write("s.toml", 'backends = ["native"]\n[[instance]]\npuzzle = "american-05"')
+    assert cli("bench", suite, "--out", "o").returncode == 0
+    assert cli("report", "o", "--pack", "site/p.zip").returncode == 0
+    again = subprocess.run([*command[:4], "p.zip"], cwd="site", capture_output=True, text=True)
+    assert (again.returncode, "No answer differs in 1 run" in again.stdout) == (0, True)
     where = [sys.executable, "-c", "import crossword_cp; print(crossword_cp.__file__)"]
     assert str(Path("site").absolute()) in subprocess.check_output(where, cwd="site", text=True)
 
