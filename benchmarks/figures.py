@@ -71,7 +71,7 @@ def tables(report: Report) -> dict[str, Table]:
     order = sorted(range(len(short)), key=lambda at: short[at] != "native")
     rows = [
         [
-            re.sub(r"\.(txt|dzn|xml|pzl|dat)\S*|Crossword-|grid-", "", name),
+            re.sub(r"\.(txt|dzn|xml|pzl|dat)[.\w]*|Crossword-|grid-", "", name),
             report.answer(name),
             *(outcome(report, report.runs_of(name, report.backends[at])) for at in order),
         ]
