@@ -96,7 +96,7 @@ def test_a_legacy_encoding_is_read_with_a_note(words, encoding):
         ("", "empty"),
         (" \n\n", "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
-        (gzip.compress(b"...\n" * 99)[:-9], "cut short"),
+        (gzip.compress(b"...\n" * 99, mtime=0)[:-9], "cut short"),
         ("...\n.!.\n", "line 2: '!' at row 2, column 2"),
         (".ß.\n", "2 letters"),
         ("--.\n---\n", "--format dotted"),
