@@ -132,7 +132,7 @@ def cost_of_looks(p: Pattern) -> float:
                 blocks += 1
                 cost += ANY_BLOCK + CHEATER * ((left | blocked[cell + 1]) & (above | below))
                 has_left, has_above = left & (cell > first), above & (first > stride)
-                cost += CLUMP * (has_left & has_above & blocked[cell - stride - 1])
+                cost += CLUMP * (has_left and has_above and blocked[cell - stride - 1])
                 faults += 0 if p.blocks_may_touch else has_left + has_above
                 continue
             for direction in range(1 - left, 1 + above):
