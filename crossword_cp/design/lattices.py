@@ -65,6 +65,7 @@ class Lattices(CountsWork):
     behind: F64  # [position]: the weight of the line before that
     first: I32  # [position]: the node at which that word starts
     start: int  # the position at which the word in hand starts
+    lengths: int  # a bit for each length of it after which the line can be finished
     spans: F64  # [start][position]: the weight of the words whose block is there
     mass: F64  # [start][position][letter]: that of the ways to finish the line with that letter
     shares: F64  # scratch: [position][child]
@@ -153,6 +154,8 @@ def finish_line(lattices: Lattices, prefix: int, position: int, before: float, n
         letters = without_lowest_bit(letters)
         lower_letters = popcount(vocabulary.letters[prefix] & ((1 << letter) - 1))
         longer = vocabulary.child[prefix] + lower_letters
+        if not vocabulary.lengths[longer] & lattices.lengths:
+            continue
         incoming = lattices.incoming[here + letter]
         rank = popcount(useful)
         child = NO_NODE if node == NO_NODE else children + NODE * rank
@@ -230,8 +233,10 @@ def weigh_line(lattices: Lattices, line: int) -> bool:
     take_up_line(lattices, 0 if is_down else cells, first_cell, step)
     is_building = lattices.top != NO_NODE
     trie = lattices.trie[1 if is_down else 0]
+    lattices.lengths = 0
     for start in range(lattices.size, -1, -1):
         lattices.start = start
+        lattices.lengths = (lattices.lengths << 1) | (1 if lattices.ahead[start + 1] > 0.0 else 0)
         lattices.ahead[start] = 0.0
         if start == 0 or lattices.allowed[start - 1] & (1 << BLOCK_LETTER):
             if lattices.top + NODE > len(lattices.nodes):

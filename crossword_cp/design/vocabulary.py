@@ -28,6 +28,7 @@ CELLS_PER_WORD = 3  # about, in a design
 class _Trie(NamedTuple):
     letters: I64
     child: I64
+    lengths: I64
 
 
 class Vocabulary(Part):
@@ -35,6 +36,7 @@ class Vocabulary(Part):
 
     letters: U32  # [node]: those that may follow
     child: I32  # [node]: the first; the others lie beside it. After a block, it is the word
+    lengths: U32  # [node]: a bit for the length of each word below it
     roots: I64  # those of the trie that reads forwards, and of the one that reads backwards
     merit: F64  # [word]: its score, over the most that a letter earns
     claims: Claims
@@ -64,6 +66,7 @@ class Vocabulary(Part):
         backwards.child[backwards.letters > 0] += len(forwards.letters)
         self.letters = np.concatenate([forwards.letters, backwards.letters]).astype(np.uint32)
         self.child = np.concatenate([forwards.child, backwards.child]).astype(np.int32)
+        self.lengths = np.concatenate([forwards.lengths, backwards.lengths]).astype(np.uint32)
         self.roots = np.array([0, len(forwards.letters)])
 
     def _letters(self) -> tuple[U8, F64]:
@@ -158,6 +161,8 @@ class Vocabulary(Part):
         spelled = self._spelled(words)
         letters = np.zeros(1 + spelled.size, np.int64)
         child = np.zeros_like(letters)
+        lengths = np.zeros_like(letters)
+        length_bits = np.array([1 << len(word) for word in words])
         unfinished = np.arange(len(words))
         nodes = np.zeros(len(words), np.int64)  # where each of those words has got to
         top = 1
@@ -167,9 +172,10 @@ class Vocabulary(Part):
             parents, first_arc = np.unique(arcs // RADIX, return_index=True)
             child[parents] = top + first_arc
             nodes = top + arc_of_word
+            np.bitwise_or.at(lengths, nodes, length_bits[unfinished])
             top += len(arcs)
             has_ended = column[unfinished] == BLOCK_LETTER
             child[nodes[has_ended]] = unfinished[has_ended]
             unfinished = unfinished[~has_ended]
             nodes = nodes[~has_ended]
-        return _Trie(letters[:top], child[:top])
+        return _Trie(letters[:top], child[:top], lengths[:top])
