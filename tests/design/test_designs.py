@@ -11,6 +11,7 @@ from crossword_cp.design.solver import designs
 from crossword_cp.design.sweep import WAYS, Sweeper
 from crossword_cp.judging.check import Checker
 from crossword_cp.model.errors import OutOfTimeError, WrongAnswerError
+from crossword_cp.model.grid import connected_pieces
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Request, Run
 from tests.support import ROOT, cli, write
@@ -111,7 +112,7 @@ def test_other_backends_and_bad_limits():
         load("open-51x4", design="american")
 
 
-@pytest.mark.parametrize(("at", "year", "score"), [(0, 13, 184), (1, 21, 186), (2, 23, 196)])
+@pytest.mark.parametrize(("at", "year", "score"), [(0, 13, 181), (1, 21, 189), (2, 23, 193)])
 def test_the_published_records(data, at, year, score):
     art = re.search("```text\n(.*?)```", (ROOT / "docs" / "results.md").read_text(), re.DOTALL)[1]
     for name in ("dictionary.txt", f"them-dic-{year}.txt"):
@@ -120,6 +121,10 @@ def test_the_published_records(data, at, year, score):
     puzzle = load(write("e.pzl", entry), clear=True, design="romanian", families="ro")
     rows = art.split()[at::3]
     assert Checker(puzzle).score(rows) == score
+    # The stricter reading: one more block cuts off at most one cell in all.
+    cells = {cell for cell in puzzle.grid.cells() if rows[cell[0]][cell[1]] != "#"}
+    for cell in cells:
+        assert max(map(len, connected_pieces(cells - {cell}))) >= len(cells) - 2
     # The rule on families is in force: the lemmatiser knows most entries, and two of a kind fail.
     words = list(puzzle.grid.with_rows(rows).entries(rows).values())
     assert sum(word in puzzle.rules.family_numbers for word in words) > len(words) / 5

@@ -23,6 +23,7 @@ from crossword_cp.jit.parts import I64, U8, U32
 ROUNDS = 4  # of belief propagation; after only one, the beam dies
 FIRST_WIDTH = 1_500  # its sweeps take a few hundredths of a second; each round doubles it
 SWEEPS = 8  # of the whole grid in a round, since their scores differ widely with the direction
+MOST_DEATHS = 2  # while no such sweep has ever got through, so many end a round's
 FEWEST_CELLS = 70  # a smaller patch leaves the beam no choice
 MOST_CELLS = 170  # in a larger one its errors add up
 LARGEST_SHARE = 0.75  # of the grid, for a patch
@@ -81,7 +82,9 @@ class BeamRepair(Patching):
         while True:
             patience = PATIENCE_WITH_ONE_SWEEP if sweeps == 1 else PATIENCE
             found = Incumbent()
-            for _ in range(sweeps):
+            for done in range(sweeps):
+                if done == MOST_DEATHS and not self.angles:
+                    break
                 yield from self._sweep_grid(found, best)
             # A new fill that is nearly as good has more room to grow than the old one.
             margin = max(FAR_BEHIND_SHARE * abs(best.score), FAR_BEHIND_DEVIATIONS * lexicon.spread)
