@@ -54,6 +54,8 @@ def load(
     max_blocks: int | None = None,
     max_words: int | None = None,
     phrases: bool = False,
+    clues: File | None = None,
+    title: str | None = None,
 ) -> Puzzle:
     """Read a puzzle file, or a built-in puzzle by name. The keywords are the input flags."""
     flags = dict(locals())

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from crossword_cp.backends.base import EVERY_RULE, Backend, Options
 from crossword_cp.model.grid import Fill
 from crossword_cp.plumbing.text import Note
+
+if TYPE_CHECKING:
+    from crossword_cp.design.solver import Designer
 
 # Each turns off one part of the engine, so that its worth can be measured.
 SWITCHES = (
@@ -41,25 +45,36 @@ class Native(Backend):
 
     def build(self) -> None:
         """Index the words, after compiling any further kernels that this problem needs."""
-        rules = self.problem.rules
-        if rules.require or rules.design:
-            with self.run.off_the_clock():
-                _compile("design.solver" if rules.design else "engine.tasks.placing", self.run.note)
-        if rules.design:
-            from crossword_cp.design.brief import Brief
+        problem = self.problem
+        if problem.rules.design:
+            self.designer = self._designer()
+            return
+        from crossword_cp.engine.solver import network_of
 
-            self.brief = Brief(self.problem, self.run)
-        else:
-            from crossword_cp.engine.solver import network_of
+        if problem.rules.require:
+            self._compile_off_the_clock("engine.tasks.placing")
+        self.network = network_of(problem, self.run)
 
-            self.network = network_of(self.problem, self.run)
+    def _designer(self) -> "Designer":
+        problem = self.problem
+        if problem.rules.is_free_form:
+            self._compile_off_the_clock("design.freeform.designer")
+            from crossword_cp.design.freeform.designer import FreeForm
+
+            return FreeForm(problem.puzzle, self.run)
+        self._compile_off_the_clock("design.blocks_first")
+        from crossword_cp.design.blocks_first import BlocksFirst
+
+        return BlocksFirst(problem, self.run)
+
+    def _compile_off_the_clock(self, module: str) -> None:
+        with self.run.off_the_clock():
+            _compile(module, self.run.note)
 
     def fills(self) -> Iterator[Fill]:
         """Return the engine's fills, or the designer's."""
         if self.problem.rules.design:
-            from crossword_cp.design.solver import designs
-
-            return designs(self.brief)
+            return self.designer.designs()
         from crossword_cp.engine.solver import fills
 
         return fills(self.network, self.run)

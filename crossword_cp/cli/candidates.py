@@ -33,14 +33,6 @@ def _site(problem: Problem, name: str) -> Slot:
     return sites[short]
 
 
-def _scores(problem: Problem, site: Slot) -> dict[str, int]:
-    """Return the score of each word of the site's length."""
-    values = problem.letter_values
-    if values is None:
-        return dict(zip(site.candidates, site.table.scores, strict=True))
-    return {word: sum(values.get(letter, 0) for letter in word) for word in site.candidates}
-
-
 def _exit_code(found: Counter[str]) -> int:
     """Return the code that `solve` would: a fill exists, none does, or it is not known."""
     if found["fillable"]:
@@ -63,14 +55,15 @@ def command(
     Each is then marked fillable, impossible or unknown.
     """
     check_request(Request(time_limit=time_limit))
-    problem = Problem.of(options.load_puzzle(source, inputs))
+    puzzle = options.load_puzzle(source, inputs)
+    problem = Problem.of(puzzle)
     problem.require_fixed_blocks("candidates")
     site = _site(problem, name)
     compile_entries(console.note)
     deadline = time.monotonic() + time_limit
     engine = Engine(problem)
-    scores = _scores(problem, site)
     status = dict.fromkeys(engine.words(site), "unknown")
+    scores = {word: puzzle.entry_score(word) for word in status}
     was_interrupted = False
 
     def show(word: str) -> None:

@@ -9,6 +9,7 @@ from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.loader import Loaded
 from crossword_cp.formats.puzzles.filled import read_filled
+from crossword_cp.formats.puzzles.margins import with_margins
 from crossword_cp.judging.check import Checker
 from crossword_cp.model.errors import InputError, WrongAnswerError
 from crossword_cp.model.grid import Fill
@@ -37,6 +38,8 @@ def command(
         raise InputError("only one file can come from standard input")
     loaded = options.load(source, inputs)
     fills = read_filled(filled, loaded.puzzle.grid, inputs, loaded.format)
+    if loaded.puzzle.rules.is_free_form:  # its file may lack the margins
+        fills = [next(with_margins(fill, loaded.puzzle.grid), fill) for fill in fills]
     return _check_fills(loaded, fills, as_json)
 
 

@@ -57,12 +57,8 @@ def draw(puzzle: Puzzle, rows: Fill, marked: Collection[Cell] = (), *, colour: b
 def entries_table(puzzle: Puzzle, rows: Fill) -> Table:
     """Return the numbered entries of a fill, with their scores."""
     puzzle = puzzle.with_blocks_of(rows)
-    values = puzzle.letter_values
     entries: list[list[Value]] = []
     for site, word in sorted(puzzle.grid.entries(rows).items()):
-        if values is None:
-            score = puzzle.words.scores[word]
-        else:
-            score = sum(values.get(letter, 0) for letter in word)
+        score = puzzle.entry_score(word)
         entries.append([puzzle.grid.numbers[site.cells[0]], site.direction, word, score])
     return Table(["number", "direction", "entry", "score"], entries, text_columns=3)

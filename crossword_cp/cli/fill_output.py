@@ -10,7 +10,13 @@ from functools import partial
 from pathlib import Path
 
 from crossword_cp.cli import console
-from crossword_cp.formats.puzzles.writers import extension_of, losses, render
+from crossword_cp.formats.puzzles.writers import (
+    extension_of,
+    losses,
+    render,
+    require_writable,
+    unclued_entries,
+)
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.puzzle import Puzzle
@@ -82,7 +88,7 @@ class FileSink(Sink):
         if not path.absolute().parent.is_dir():
             raise InputError("cannot write it: there is no such folder", str(path))
         if extension != ".json":
-            render(path, puzzle, puzzle.grid.rows)  # only to see whether it raises
+            require_writable(path, puzzle)
         self.inner: Sink | None = None
         if extension in (".json", ".txt"):
             # Beside the target, since the usual place for temporary files may be in memory.
@@ -116,6 +122,8 @@ class FileSink(Sink):
         if result.fills and (lost := losses(path, self.puzzle, tuple(result.fills[0]))):
             console.note(f"{path} does not keep: {', '.join(lost)}")
         if self.inner is None:
+            if unclued := unclued_entries(path, self.puzzle, tuple(result.fills[0])):
+                console.note(f"warning: {path} will have no clue for {', '.join(unclued)}")
             try:
                 write_atomically(path, render(path, self.puzzle, tuple(result.fills[0])))
             except InputError:

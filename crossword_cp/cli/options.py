@@ -12,7 +12,7 @@ import click
 from crossword_cp.backends.names import resolve
 from crossword_cp.backends.spec import BackendSpec
 from crossword_cp.cli import console
-from crossword_cp.formats.inputs import Inputs, is_repeatable, value_type
+from crossword_cp.formats.inputs import INPUT_FLAGS, Inputs, is_repeatable, value_type
 from crossword_cp.formats.loader import Loaded, Loader
 from crossword_cp.formats.puzzles.readers import FORMATS
 from crossword_cp.model.errors import InputError
@@ -33,7 +33,10 @@ Names = tuple[str, ...]
 # The headings of `--help`, with the names of their flags' parameters.
 _SECTIONS = {
     "Limits": {"time_limit", "memory_limit", "node_limit", "clock", "threads", "seed"},
-    "Output": {"output", "out", "as_json", "style", "entries", "proof", "figures", "pack", "only"},
+    "Output": {
+        *("output", "out", "as_json", "style", "entries", "proof", "figures", "pack", "only"),
+        *("clues", "title"),
+    },
     "Reading files": {"format", "encoding", "clear", "language", "fold_accents", "phrases"},
     "Rules": {each.name for each in fields(Rules)},
     "Words": {each.name for each in fields(Inputs)},
@@ -95,15 +98,21 @@ def _input_flag(flag: Field[Any]) -> Decorator:
     )
 
 
-def inputs(function: Command) -> Command:
-    """Declare the input flags. They reach the command as one argument, `inputs`."""
+def some_inputs(*names: str) -> Decorator:
+    """Declare these input flags. They reach the command as one argument, `inputs`."""
 
-    @functools.wraps(function)
-    def gather(**flags: Any) -> int:
-        gathered = Inputs(**{entry.name: flags.pop(entry.name) for entry in fields(Inputs)})
-        return function(inputs=gathered, **flags)
+    def decorate(function: Command) -> Command:
+        @functools.wraps(function)
+        def gather(**flags: Any) -> int:
+            gathered = Inputs(**{name: flags.pop(name) for name in names})
+            return function(inputs=gathered, **flags)
 
-    return together(*map(_input_flag, fields(Inputs)))(gather)
+        return together(*(_input_flag(INPUT_FLAGS[name]) for name in names))(gather)
+
+    return decorate
+
+
+inputs = some_inputs(*INPUT_FLAGS)
 
 
 def _size(_context: object, _parameter: object, written: str | None) -> int | None:

@@ -22,6 +22,8 @@ from crossword_cp.running.single import add_explanation, check_request, run_once
 if TYPE_CHECKING:
     from crossword_cp.running.isolation.worker import Worker
 
+FREE_FORM_SECONDS = 30.0  # so that a list that does not fit ends by naming its words
+
 
 class _Watcher(Progress):
     """Hands each fill to the sinks as it comes, and shows the progress of the search."""
@@ -69,7 +71,7 @@ def _own_process(spec: BackendSpec) -> "Worker":
 @options.switch("--best", "Maximise the score.")
 @options.switch("--explain", "If there is no fill, name the sites that conflict.")
 @options.switch("--entries", "List the numbered entries and their scores.")
-@options.output("Write to a .txt, .dat, .json, .puz, .ipuz or .svg file.")
+@options.output("Write to a .pdf, .html, .puz, .ipuz, .svg, .txt, .dat or .json file.")
 @click.option("--proof", type=options.FILE, metavar="FILE", help="Write a proof of the answer.")
 @click.option("--checkpoint", type=options.FOLDER, metavar="DIR", help="Save progress, and resume.")
 @click.option("--scheduler", metavar="ADDRESS", help="Search on this Dask scheduler's workers.")
@@ -109,6 +111,8 @@ def command(
             "--best": (best, "best"),
         }
     )
+    if inputs.is_free_form and task == "first" and "node_limit" not in limits:
+        limits.setdefault("time_limit", FREE_FORM_SECONDS)
     request = Request(
         task,
         max_fills,
@@ -173,6 +177,8 @@ def _say_outcome(result: Result, request: Request, puzzle: Puzzle) -> None:
         console.note(f"{result.backend}: {result.status}: {result.message}")
     elif request.task == "best":
         _say_score(result, puzzle)
+    for sentence in result.broken_conventions or ():
+        console.note(f"a convention is broken: {sentence}")
 
 
 def _say_gave_up(result: Result) -> None:
@@ -201,6 +207,8 @@ def _say_score(result: Result, puzzle: Puzzle) -> None:
     bound = "" if result.bound is None else f"; no fill scores more than {result.bound}"
     proof = "which is optimal" if result.complete else f"not proved optimal{bound}"
     console.note(f"score {result.score}, {proof}")
+    if puzzle.rules.is_free_form:
+        return
     tables = [table for length, table in puzzle.words.tables.items() if length in puzzle.lengths]
     if puzzle.letter_values is None and all(len(set(table.scores)) == 1 for table in tables):
         console.note("every fill scores the same; give a list with scores, or --letter-values")

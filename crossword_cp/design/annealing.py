@@ -1,93 +1,246 @@
 """Finds designs by annealing one pattern after another, and giving the engine a while on each."""
 
-import itertools
-from collections.abc import Generator, Iterator
+import math
+from collections.abc import Callable, Generator, Iterator
+from itertools import count
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
-from crossword_cp.design.brief import Brief
-from crossword_cp.design.patterns import Pattern, anneal
-from crossword_cp.design.regrowing import Regrowing
-from crossword_cp.design.themes import theme_layout
-from crossword_cp.engine.network import Network
+from crossword_cp.design.conventions import Theme, broken_conventions
+from crossword_cp.design.pattern_moves import anneal
+from crossword_cp.design.patterns import Pattern
+from crossword_cp.design.problem import DesignProblem
+from crossword_cp.design.solver import design_of, offer
+from crossword_cp.design.themes import Freedom, ThemeLayout
+from crossword_cp.engine.network import Network, letters_of
 from crossword_cp.engine.propagators.values import site_values
 from crossword_cp.engine.search.portfolio import Incumbent, Method
 from crossword_cp.engine.search.searcher import NO_SCORE, SLICE
 from crossword_cp.engine.tasks.first_fill import Restarting
 from crossword_cp.engine.tasks.patching import ExactRepair
-from crossword_cp.model.grid import Fill
+from crossword_cp.jit.parts import F64
+from crossword_cp.model.grid import Cell, Fill
+from crossword_cp.model.styles import DAILY_CELLS
 
-# In thousandths. A pattern takes shape above 700, and the rest only tidies it.
-TEMPERATURES = [*np.geomspace(2_500, 700, 17).astype(int).tolist(), 500, 300, 200]
-MOVES = 5  # at each, for each cell
-LAYOUTS = 4  # of the theme, of which the cheapest is tried. Many allow no sound pattern at all
-CAUTION = 1.5  # ease against looks
+TEMPERATURES = np.geomspace(2_500, 400, 12).astype(int).tolist()  # in thousandths
+REHEATED = TEMPERATURES[5:]  # those at which a pattern keeps its outline
+# The moves at each temperature, for each cell.
+TRIAL_MOVES = 2
+FINAL_MOVES = 10
+REPAIR_MOVES = 3
+MOVE_WORK = 6  # for each cell
+
+FRESH_LAYOUTS = 3  # of the theme. Many allow no sound pattern at all
+VARIATIONS = 1.5  # of the cheapest, times the square of the words and pairs that can be moved
+MOST_MOVABLE = 5  # more do not count for that
+# What a layout costs beside its pattern.
+UNSOUND = 10.0
+BROKEN_CONVENTION = 10.0
+UNFREE = 1_000.0  # for a word with no place, or a convention that is not yet to be broken
+
+CAUTION = 1.5  # the weight of a lack of entropy, against looks
+BLAME = (
+    2.0  # where a fill has failed, the caution grows by up to this; it saves a third of the time
+)
+REPAIRS = 3  # of a pattern of `DAILY_CELLS` that is not filled, and more by the square of the cells
 FILL_WORK = 10 * SLICE  # a pattern that fills at all mostly does so at once
-PATIENCE = 20  # failures. With each so many, it works longer and cares less for looks
+PATIENCE = 6  # attempts that fail. With each so many, it works longer and may break more
+POLISHING_SHARE = 0.05  # while another method finds the designs
+USUAL_THREES = 13  # entries of three letters, on a grid of `DAILY_CELLS`
+
+
+class _Trial(NamedTuple):
+    """A layout of the theme, with the pattern around it."""
+
+    cost: float
+    layout: ThemeLayout
+    pattern: Pattern
 
 
 class Annealing(Method):
-    def __init__(self, brief: Brief, seed: int, rival: Regrowing | None) -> None:
-        """It makes way for a rival that scores better, once it has found a first design."""
-        self.brief = brief
-        self.chance = Random(seed)
-        self.rival = rival
+    """Lays the theme out, anneals blocks around it, and moves those where the fill fails."""
+
+    def __init__(
+        self, problem: DesignProblem, seed: int, is_needed: Callable[[], bool] = lambda: True
+    ) -> None:
+        """Once there is a design, it only polishes the best one, unless it `is_needed`."""
+        self.problem = problem
+        self.theme = Theme(problem.puzzle)
+        self.random = Random(seed)
+        self.is_needed = is_needed
+        self.failures = 0
+        # No later design may look worse than the first, whatever it scores.
+        self.most_broken = math.inf
+        self.most_threes = problem.cells
+
+    @property
+    def effort(self) -> float:
+        """Return a factor that grows from 1 with the failures."""
+        return 1 + self.failures / PATIENCE
 
     def steps(self, best: Incumbent) -> Iterator[int]:
-        brief = self.brief
-        failures = 0
-        for attempt in itertools.count(1):
-            is_alone = not self.rival or self.rival.is_failing
-            self.share = 1.0 if is_alone or best.score == NO_SCORE else 0.01
-            hardship = 1 + failures / PATIENCE
-            drafts = []
-            for _ in range(LAYOUTS):
-                drafts.append((yield from self._draft(hardship)))
-            _, draft = min(drafts, key=lambda each: each[0])
-            yield brief.set_up_work
-            found = Incumbent()
-            if network := draft and brief.network(draft):
-                search = Restarting(network, self.chance.getrandbits(31))
-                yield from _for_a_while(search, found, FILL_WORK * hardship)
-                if found.score == 0:
-                    brief.offer(fill := network.decode(found.fill[None])[0], best)
-                    yield 0
-                    if is_alone:
-                        yield from self._polish(network, fill, found, best, attempt)
-            failures = 0 if found.score > NO_SCORE else failures + 1
+        """Make attempt after attempt."""
+        for attempt in count(1):
+            while best.score > NO_SCORE and not self.is_needed():
+                yield from self._polish_the_best(best)
+            self.share = 1.0
+            pattern = yield from self._good_pattern(self._freedom())
+            is_filled = yield from self._fill(pattern, best, polish_work=FILL_WORK * attempt)
+            if not is_filled and best.score == NO_SCORE:
+                self.failures += 1
 
-    def _draft(self, hardship: float) -> Generator[int, None, tuple[float, Fill | None]]:
-        brief = self.brief
-        layout = yield from theme_layout(brief, self.chance, self.chance.choice([1, hardship**-3]))
-        pattern = Pattern(brief, *layout, self.chance.getrandbits(62))
+    def _freedom(self) -> Freedom:
+        """Return which conventions the next attempt may break. Each step has its turn first."""
+        step = int(self.failures / PATIENCE)
+        if step < len(Freedom):
+            return Freedom(step)
+        return self.random.choice(list(Freedom))
+
+    def _good_pattern(self, freedom: Freedom) -> Generator[int, None, Pattern]:
+        """Draw a few layouts of the theme, vary the cheapest so far, and return its pattern."""
+        trials: list[_Trial] = []
+        for _ in range(FRESH_LAYOUTS if self.theme.words else 1):
+            layout = ThemeLayout(self.problem, self.theme, freedom, self._lattice_gaps())
+            yield from layout.lay_out(self.random)
+            trials.append((yield from self._trial(layout)))
+        cheapest = min(trials, key=lambda trial: trial.cost)
+        for _ in range(int(VARIATIONS * min(len(cheapest.layout.wishes), MOST_MOVABLE) ** 2)):
+            layout = ThemeLayout(self.problem, self.theme, freedom, cheapest.layout.gaps)
+            yield from layout.vary(cheapest.layout, self.random)
+            trial = yield from self._trial(layout)
+            cheapest = min(cheapest, trial, key=lambda trial: trial.cost)
+        yield from self._anneal(cheapest.pattern, REHEATED, FINAL_MOVES)
+        return cheapest.pattern
+
+    def _trial(self, layout: ThemeLayout) -> Generator[int, None, _Trial]:
+        """Anneal a pattern around a layout, quickly."""
+        problem = self.problem
+        pattern = Pattern(problem, layout, self.random.getrandbits(62))
+        pattern.most_threes = min(pattern.most_threes, self.most_threes)
+        yield problem.set_up_work
         yield from pattern.weigh()
-        pattern.caution[:] = CAUTION * min(hardship, 9) ** 0.5
-        moves = int(MOVES * brief.cells * hardship**0.5)
-        at_once = SLICE // (5 * brief.cells)
-        yield brief.set_up_work
-        for temperature, done in itertools.product(TEMPERATURES, range(0, moves, at_once)):
-            anneal(pattern, now := min(at_once, moves - done), temperature)
-            brief.run.nodes += 1
-            yield 5 * now * brief.cells
-        return pattern.best_cost, pattern.best_draft()
+        pattern.caution[:] = CAUTION
+        yield from self._anneal(pattern, TEMPERATURES, TRIAL_MOVES)
+        cost = min(pattern.best_cost, pattern.last_cost + UNSOUND)
+        cost += UNFREE * layout.unplaced
+        if problem.style.is_fully_crossed:
+            broken = len(list(self.theme.broken_by_places(layout.places)))
+            cost += broken * (UNFREE if layout.freedom < Freedom.ANY_ROW else BROKEN_CONVENTION)
+        return _Trial(cost, layout, pattern)
+
+    def _lattice_gaps(self) -> set[Cell]:
+        """Return the blocks that leave entries on every other line, if the style wants that."""
+        problem = self.problem
+        if not problem.style.is_half_crossed:
+            return set()
+        # Most grids have entries along the edge. Given letters may need the lines between.
+        is_usual = self.failures == 0 and not problem.fixed
+        first_row = 1 if is_usual else self.random.randrange(2)
+        first_col = 1 if is_usual else self.random.randrange(2)
+        gaps = {
+            (row, col)
+            for row in range(first_row, (problem.grid.height + 1) // 2, 2)
+            for col in range(first_col, problem.grid.width, 2)
+        }
+        return gaps | set(map(problem.puzzle.twin, gaps))
+
+    def _anneal(
+        self, pattern: Pattern, temperatures: list[int], moves_per_cell: float
+    ) -> Iterator[int]:
+        """Cool a pattern through these temperatures, a slice of work at a time."""
+        move_work = MOVE_WORK * self.problem.cells
+        for temperature in temperatures:
+            left = int(moves_per_cell * self.problem.cells * math.sqrt(self.effort))
+            while left:
+                moves = min(left, SLICE // move_work)
+                anneal(pattern, moves, temperature)
+                left -= moves
+                self.problem.run.nodes += 1
+                yield moves * move_work
+
+    def _fill(
+        self, pattern: Pattern, best: Incumbent, polish_work: float
+    ) -> Generator[int, None, bool]:
+        """Fill a pattern, after moving its blocks where that fails. Return whether it was."""
+        problem = self.problem
+        for repair in range(1 + int(REPAIRS * max(1, problem.cells / DAILY_CELLS) ** 2)):
+            if repair:
+                pattern.best_cost = math.inf  # it was by the caution so far
+                yield from self._anneal(pattern, REHEATED, REPAIR_MOVES)
+            draft = pattern.best_draft()
+            if draft is None:
+                continue
+            network = problem.network(draft)
+            if network is None:
+                return False
+            yield problem.set_up_work
+            found = Incumbent()
+            search = Restarting(network, self.random.getrandbits(31))
+            yield from _for_a_while(search, found, FILL_WORK * self.effort)
+            if found.score > NO_SCORE:
+                [design] = network.decode(found.fill[None])
+                if self._looks_no_worse(design):
+                    offer(problem.puzzle, design, best)
+                    yield 0
+                    yield from self._polish(network, design, best, polish_work)
+                return True
+            caution = pattern.shape.inside(pattern.caution)
+            caution *= 1 + BLAME * _blame(search, caution.shape)
+        return False
+
+    def _polish_the_best(self, best: Incumbent) -> Iterator[int]:
+        """Polish the design of another method, which may have known only some of the words."""
+        self.share = POLISHING_SHARE
+        puzzle = self.problem.puzzle
+        design = design_of(puzzle, best)
+        network = self.problem.network(puzzle.with_blocks_of(design).grid.rows)
+        yield self.problem.set_up_work
+        if network:
+            yield from self._polish(network, design, best, FILL_WORK)
 
     def _polish(
-        self, network: Network, fill: Fill, own: Incumbent, best: Incumbent, attempt: int
+        self, network: Network, design: Fill, best: Incumbent, work: float
     ) -> Iterator[int]:
-        """Better words for the same blocks."""
-        own.score = shown = self.brief.puzzle.score(fill) - network.problem.base_score
-        values = site_values(network)
-        repair = ExactRepair(network, values, self.chance.getrandbits(31))
-        for work in _for_a_while(repair, own, FILL_WORK * attempt):
-            if own.score > shown:
-                shown = own.score
-                self.brief.offer(network.decode(own.fill[None])[0], best)
-            yield work
+        """Look for better words for the blocks of a design, and offer what is found."""
+        puzzle = self.problem.puzzle
+        masks = network.masks((row, col, design[row][col]) for row, col in network.problem_cells)
+        own = Incumbent(letters_of(masks), puzzle.score(design) - network.problem.base_score)
+        offered = own.score
+        repair = ExactRepair(network, site_values(network), self.random.getrandbits(31))
+        for step in _for_a_while(repair, own, work):
+            if own.score > offered:
+                offered = own.score
+                offer(puzzle, network.decode(own.fill[None])[0], best)
+            yield step
+
+    def _looks_no_worse(self, design: Fill) -> bool:
+        """Tell whether a design keeps as many conventions as the first, which sets the limits."""
+        problem = self.problem
+        broken = len(broken_conventions(problem.puzzle, design))
+        if self.most_broken == math.inf and problem.style.shortest_entry == 3:
+            self.most_broken = broken
+            threes = sum(site.length == 3 for site in problem.grid.with_rows(design).sites)
+            self.most_threes = max(threes, USUAL_THREES * problem.cells // DAILY_CELLS)
+        return broken <= self.most_broken
+
+
+def _blame(search: Restarting, shape: tuple[int, ...]) -> F64:
+    """Return, by row and column, how much a search has failed there. The most is 1."""
+    searcher = search.searcher
+    weights = searcher.state.weights.of_site
+    blame = np.zeros(shape)
+    for site, weight in zip(searcher.network.problem.sites, weights.tolist(), strict=False):
+        for cell in site.cells:
+            blame[cell] += weight - weights.min()
+    return blame / (blame.max() or 1)
 
 
 def _for_a_while(method: Method, best: Incumbent, budget: float) -> Iterator[int]:
+    """Take a method's steps until it ends, or has done that much work."""
     for work in method.steps(best):
         yield work
-        if (budget := budget - work) < 0:
+        budget -= work
+        if budget < 0:
             return

@@ -1,8 +1,8 @@
-"""Simulated annealing of a pattern of blocks, towards one that is easy to fill and good to see.
+"""A pattern of blocks around a theme, and its cost: for its looks, and for being hard to fill.
 
-A run's ease is the logarithm of the number of words that fit it, less half of what it costs two
+A run's entropy is the logarithm of the number of words that fit it, less half of what it costs two
 words to agree at each open cell. Summed over a region, that estimates the logarithm of the number
-of its fills. A pattern is as hard as its hardest regions, so only a lack of ease is charged.
+of its fills. A pattern is as hard as its hardest regions, so only a lack of entropy is charged.
 """
 
 import math
@@ -10,243 +10,352 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from crossword_cp.design.brief import Brief
-from crossword_cp.design.shape import Shape, hangs_together
+from crossword_cp.design.conventions import most_threes
+from crossword_cp.design.dice import Dice
+from crossword_cp.design.problem import DesignProblem
+from crossword_cp.design.shape import Shape
+from crossword_cp.design.themes import Freedom, ThemeLayout
 from crossword_cp.engine.lexicon import Lexicon, column
-from crossword_cp.jit.intrinsics import popcount, wrapped
+from crossword_cp.jit.intrinsics import popcount
 from crossword_cp.jit.kernels import entry, inline, kernel
-from crossword_cp.jit.parts import F64, I32, U8, Part
-from crossword_cp.model.grid import BLOCK, OPEN, Cell, Fill, Grid
+from crossword_cp.jit.parts import F64, I32, I64, U8, Part
+from crossword_cp.model.grid import BLOCK, Fill, Grid
 
-FAULT = 8.0  # for each broken rule, over the temperature: a hot pattern can pass through them
-NO_WORD = -1e9  # the ease of a run that nothing fits
-ENOUGH_EASE = 1.0  # for each cell; it is that of a corner of five-letter words
+CHECK_INDICES = False  # these run for every move
+
+ACROSS = 0
+DOWN = 1
+NONE = -1  # for a length that has no words, and for a cell that has no letter
+NO_WORD = -1e9  # the entropy of a run that nothing fits
+ENOUGH_ENTROPY = 1.0  # for each cell; it is that of a corner of five-letter words
+FAULTY_ENTROPY = -0.5  # what such a run counts as, so that it is no way out of a tight spot
 BLURS = 4  # a region reaches this many cells
-# What an editor frowns at. A cheater is a block that adds no word, and a clump is two by two.
-SHORTEST_WORD = 0.5
-ANY_BLOCK = 0.1
-CHEATER = 0.8
-CLUMP = 2.0
 
-CHECK_INDICES = False
+# What an editor frowns at. A cheater is a block that adds no word, and a clump is two by two.
+COST_BY_LENGTH = {3: 1.5}
+BLOCK_COST = 0.2
+CHEATER = 1.2
+RELAXED_SHARE = 0.3  # of the cost by length, once that convention may be broken
+CLUMP = 2.0
+NECK = 2.0
+# A British setter keeps to a lattice, and has hardly any short entries.
+BRITISH_COST_BY_LENGTH = {3: 4.0, 4: 0.7, 11: 1.0, 12: 1.0, 13: 1.5, 14: 2.0, 15: 2.0}
+BRITISH_NOISE = 0.7
+OPEN_GAP = 6.0
+BRITISH_BLOCK_COST = 0.6
+WALL = 1.5  # for a block between two others
+BLOCKED_CROSSING = 1.5
 
 
 class Pattern(Part):
+    """The blocks that are being annealed, with all that their cost depends on."""
+
     shape: Shape
+    dice: Dice
     lexicon: Lexicon
-    group: I32  # [length]: its words in the lexicon, or -1
-    given: I32  # [cell][digit]: its letter, or -1
+    group: I32  # [length]: its words in the lexicon, or NONE
+    given: I32  # [cell][digit]: its letter, or NONE
+    columns: I64  # scratch: the lexicon's bitsets for the given letters of one run
     agreement: float  # minus the logarithm of the chance that two letters are the same
-    run_ease: F64  # [cell][direction][length]: for each cell of the run that starts there
-    ease: F64  # [cell]
+    run_entropy: F64  # [cell][direction][length]: for each cell of the run that starts there
+    entropy: F64  # [cell]
     blurred: F64  # [cell]
-    caution: F64  # [cell]: what a lack of ease costs there
-    movable: I32  # the cells that may change
-    twin_sum: int  # a cell and its twin add up to this, or it is 0
-    shortest_run: int
-    blocks_may_touch: int
+    caution: F64  # [cell]: what a lack of entropy costs there
+    length_cost: F64  # [length]
+    block_cost: F64  # [cell]
+    is_movable: U8  # [cell]
+    movable: I32  # those cells
+    twin: I32  # [cell]
+    shortest_entry: int
+    is_fully_crossed: bool
+    is_half_crossed: bool
+    blocks_may_touch: bool
     most_blocks: int
     most_words: int
-    random: int
+    most_threes: int  # entries of three letters
+    longest_filler: int  # of the across entries that have a cell which is not the theme's
+    # What the last look at the pattern has counted.
+    blocks: int
+    words: int
+    threes: int
     faults: int
-    fault_cost: float
+    # The state of the annealing.
+    flipped: I32  # the cells that the present move has changed, without their twins
+    flips: int
     best: U8  # [cell]: the cheapest sound pattern so far
     best_cost: float
+    last_cost: float  # with that of its faults
     work: int
     draft: Grid
 
-    def __init__(self, brief: Brief, draft: Fill, kept_open: set[Cell], seed: int) -> None:
-        grid = brief.grid
-        style = brief.style
-        alphabet = brief.lexicon.alphabet
+    def __init__(self, problem: DesignProblem, layout: ThemeLayout, seed: int) -> None:
+        """Start with the blocks that the layout has, and those of its lattice."""
+        grid = problem.grid
+        style = problem.style
+        self.draft = grid.with_rows(grid.filled(layout.marks))
         self.shape = Shape(grid.height, grid.width, style)
-        self.lexicon = brief.lexicon
-        size = len(self.shape.blocked)
-        self.draft = grid.with_rows(draft)
-        tables = map(brief.tables.get, range(max(grid.height, grid.width) + 1))
-        self.group = np.array([brief.lexicon.group_of[table] if table else -1 for table in tables])
-        numbers = self.shape.inside(np.arange(size))
-        given = np.full((size, alphabet.digits), -1)
-        for cell, letter in self.draft.givens.items():
-            given[numbers[cell]] = [mask.bit_length() - 1 for mask in alphabet.masks(letter)]
-        self.given = given
-        self.random = seed
-        self.shape.blocked[numbers] = [[mark == BLOCK for mark in row] for row in draft]
-        free = [cell for cell in grid.cells() if self.draft[cell] == OPEN and cell not in kept_open]
-        self.movable = np.array([numbers[cell] for cell in free])
-        self.twin_sum = (numbers[0, 0] + numbers[-1, -1]) * style.is_symmetric
-        self.shortest_run = style.shortest_run
-        self.blocks_may_touch = style.blocks_may_touch
-        self.most_blocks = min(brief.most_blocks, size)
-        self.most_words = min(brief.most_words, size)
-        shares = brief.lexicon.frequency / brief.lexicon.frequency.sum()
-        self.agreement = -math.log(shares @ shares)
+        self.dice.state = seed
+        cells = len(self.shape.blocked)
+        self.allocate(cells, "entropy", "blurred", "caution", "block_cost")
+        self.allocate(cells, "is_movable", "twin", "flipped", "best")
         self.best_cost = math.inf
-        self.allocate(size, "ease", "blurred", "caution", "best")
-        self.allocate(2 * size * len(self.group), "run_ease")
+        self.shortest_entry = style.shortest_entry
+        self.is_fully_crossed = style.is_fully_crossed
+        self.is_half_crossed = style.is_half_crossed
+        self.blocks_may_touch = style.blocks_may_touch
+        self.most_blocks = min(problem.most_blocks, cells)
+        self.most_words = min(problem.most_words, cells)
+        keeps_threes_few = style.is_fully_crossed and layout.freedom < Freedom.MANY_THREES
+        self.most_threes = most_threes(problem.puzzle) if keeps_threes_few else cells
+        keeps_fillers_short = style.is_fully_crossed and layout.freedom < Freedom.LONG_FILLERS
+        self.longest_filler = (keeps_fillers_short and layout.theme.longest_filler) or grid.width
+        self._take_words(problem)
+        self._take_cells(problem, layout)
+        self._set_costs(layout)
+        if style.is_half_crossed:  # or every seed would end at the same lattice
+            self.block_cost += np.random.default_rng(seed).normal(0, BRITISH_NOISE, cells)
+
+    def _number(self, row: int, col: int) -> int:
+        """Return a cell's place in the arrays, which have the shape's frame."""
+        return (row + 1) * self.shape.stride + col
+
+    def _take_words(self, problem: DesignProblem) -> None:
+        lexicon = problem.lexicon
+        lengths = range(max(problem.grid.height, problem.grid.width) + 1)
+        tables = map(problem.tables.get, lengths)
+        self.lexicon = lexicon
+        self.group = np.array([lexicon.group_of[table] if table else NONE for table in tables])
+        shares = lexicon.frequency / lexicon.frequency.sum()
+        self.agreement = -math.log(shares @ shares)
+        self.allocate(len(lengths) * lexicon.digits, "columns")
+        self.allocate(2 * len(self.entropy) * len(lengths), "run_entropy")
+
+    def _take_cells(self, problem: DesignProblem, layout: ThemeLayout) -> None:
+        alphabet = problem.lexicon.alphabet
+        given = np.full((len(self.entropy), alphabet.digits), NONE)
+        for cell, letter in self.draft.givens.items():
+            given[self._number(*cell)] = [mask.bit_length() - 1 for mask in alphabet.masks(letter)]
+        self.given = given.ravel()
+        for cell in problem.grid.cells():
+            number = self._number(*cell)
+            self.twin[number] = self._number(*problem.puzzle.twin(cell))
+            self.is_movable[number] = cell not in layout.marks
+            self.shape.blocked[number] = layout.marks.get(cell) == BLOCK
+        self.movable = np.flatnonzero(self.is_movable).astype(np.int32)
+
+    def _set_costs(self, layout: ThemeLayout) -> None:
+        by_length = BRITISH_COST_BY_LENGTH if self.is_half_crossed else COST_BY_LENGTH
+        self.length_cost = np.array(
+            [by_length.get(min(each, 15), 0.0) for each in range(len(self.group))]
+        )
+        if layout.freedom >= Freedom.MANY_THREES:
+            self.length_cost *= RELAXED_SHARE
+        self.block_cost[:] = BRITISH_BLOCK_COST if self.is_half_crossed else BLOCK_COST
+        for row, col in layout.gaps:
+            self.block_cost[self._number(row, col)] = -OPEN_GAP
+            for corner in (
+                (row - 1, col - 1),
+                (row - 1, col + 1),
+                (row + 1, col - 1),
+                (row + 1, col + 1),
+            ):
+                if self.draft.has(corner) and corner not in layout.gaps:
+                    self.block_cost[self._number(*corner)] = BLOCKED_CROSSING
 
     def weigh(self) -> Iterator[int]:
-        """Work out the ease of every run, before any annealing. Yield the work of each row."""
-        for first in range(0, len(self.ease), self.shape.stride):
+        """Work out the entropy of every run, before any annealing. Yield the work of each row."""
+        for first in range(0, len(self.entropy), self.shape.stride):
             self.work = 0
             weigh_runs(self, first)
             yield self.work
 
     def best_draft(self) -> Fill | None:
+        """Return the cheapest sound pattern, with the theme's letters, if there has been one."""
+        if self.best_cost == math.inf:
+            return None
         blocks = [(row, col) for row, col in np.argwhere(self.shape.inside(self.best)).tolist()]
-        return (
-            self.draft.filled(dict.fromkeys(blocks, BLOCK)) if self.best_cost < math.inf else None
-        )
+        return self.draft.filled(dict.fromkeys(blocks, BLOCK))
 
 
 @kernel
-def ease_of(p: Pattern, start: int, step: int, size: int) -> float:
-    lexicon = p.lexicon
-    group = p.group[size]
-    digits = p.lexicon.digits
-    givens = 0
-    if group < 0:
-        return p.agreement / 2 if size == p.shortest_run == 1 else NO_WORD
-    for at in range(size):
-        givens += p.given[(start + at * step) * digits] >= 0
-    words = 0 if givens else lexicon.words[group]
-    for block in range(lexicon.blocks[group] if givens else 0):
-        fitting = -1
-        for at in range(size):
-            for digit in range(digits):
-                letter = p.given[(start + at * step) * digits + digit]
-                if letter >= 0:
-                    fitting &= lexicon.columns[
-                        column(lexicon, group, at * digits + digit, letter) + block
-                    ]
-        words += popcount(fitting)
-        p.work += size
-    if not words:
-        return NO_WORD
-    return (
-        ENOUGH_EASE / 2
-        if givens == size
-        else (math.log(words) - (size - givens) * p.agreement / 2) / size
-    )
-
-
-@entry
-def weigh_runs(p: Pattern, first: int) -> None:
-    """Weigh the runs that start in one row, whose first cell this is."""
-    for cell in range(first, first + p.shape.stride):
-        for direction in range(2):
-            step = p.shape.steps[direction]
-            size = 0
-            while not p.shape.blocked[cell + size * step]:
-                size += 1
-                p.run_ease[(2 * cell + direction) * len(p.group) + size] = ease_of(
-                    p, cell, step, size
-                )
-
-
-@kernel
-def cost_of_looks(p: Pattern) -> float:
-    """With that of the broken rules. It leaves each cell's ease behind."""
-    blocked = p.shape.blocked
-    stride = p.shape.stride
-    cost = 0.0
-    blocks = 0
+def fitting_words(pattern: Pattern, group: int, columns: int) -> int:
+    """Return how many of a group's words are in each of that many of `pattern.columns`."""
+    lexicon = pattern.lexicon
+    if columns == 0:
+        return int(lexicon.words[group])
     words = 0
-    faults = 0
-    for cell in range(len(blocked)):
-        p.ease[cell] = ENOUGH_EASE * blocked[cell]
-    for first in range(stride, len(blocked) - stride, stride):
-        for cell in range(first, first + stride - 1):
-            left = blocked[cell - 1]
-            above = blocked[cell - stride]
-            below = blocked[cell + stride]
-            if blocked[cell]:
-                blocks += 1
-                cost += ANY_BLOCK + CHEATER * ((left | blocked[cell + 1]) & (above | below))
-                has_left = left & (cell > first)
-                has_above = above & (first > stride)
-                cost += CLUMP * (has_left and has_above and blocked[cell - stride - 1])
-                faults += 0 if p.blocks_may_touch else has_left + has_above
-                continue
-            for direction in range(1 - left, 1 + above):
-                step = p.shape.steps[direction]
-                size = 1
-                while not blocked[cell + size * step]:
-                    size += 1
-                ease = p.run_ease[(2 * cell + direction) * len(p.group) + size]
-                faults += ease == NO_WORD
-                words += size > 1
-                cost += SHORTEST_WORD * (size == p.shortest_run)
-                for at in range(0 if ease == NO_WORD else size):
-                    p.ease[cell + at * step] += ease
-    p.faults = faults + max(0, blocks - p.most_blocks) // 2 + (blocks > p.most_blocks)
-    p.faults += (max(0, words - p.most_words) + 1) // 2
-    return cost + p.fault_cost * p.faults
+    for block in range(lexicon.blocks[group]):
+        fitting = lexicon.columns[pattern.columns[0] + block]
+        for at in range(1, columns):
+            fitting &= lexicon.columns[pattern.columns[at] + block]
+        words += popcount(fitting)
+    pattern.work += columns * lexicon.blocks[group]
+    return words
+
+
+@kernel
+def entropy_of(pattern: Pattern, start: int, direction: int, length: int) -> float:
+    """Return the entropy for each cell of a run, or NO_WORD if there can be no such run."""
+    group = pattern.group[length]
+    if length == 1 and not pattern.is_fully_crossed:
+        return pattern.agreement / 2  # which the other run through the cell need not have paid
+    if group == NONE:
+        return NO_WORD
+    digits = pattern.lexicon.digits
+    columns = 0
+    for at in range(length):
+        cell = start + at * pattern.shape.steps[direction]
+        if direction == ACROSS and length > pattern.longest_filler and pattern.is_movable[cell]:
+            return NO_WORD
+        for digit in range(digits):
+            letter = pattern.given[cell * digits + digit]
+            if letter != NONE:
+                pattern.columns[columns] = column(
+                    pattern.lexicon, group, at * digits + digit, letter
+                )
+                columns += 1
+    words = fitting_words(pattern, group, columns)
+    open_cells = length - columns // digits
+    if words == 0:
+        return NO_WORD
+    if open_cells == 0:
+        return ENOUGH_ENTROPY / 2
+    return (math.log(words) - open_cells * pattern.agreement / 2) / length
 
 
 @inline
-def blur(p: Pattern, source: F64, target: F64) -> None:
-    stride = p.shape.stride
-    for cell in range(stride, len(source) - stride):
-        around = source[cell - 1] + source[cell + 1] + source[cell - stride] + source[cell + stride]
-        target[cell] = ENOUGH_EASE if p.shape.blocked[cell] else 0.2 * (source[cell] + around)
+def run_at(pattern: Pattern, start: int, direction: int, length: int) -> int:
+    """Return a run's place in `run_entropy`."""
+    return (2 * start + direction) * len(pattern.group) + length
+
+
+@entry
+def weigh_runs(pattern: Pattern, first: int) -> None:
+    """Weigh the runs that start in one row, whose first cell this is."""
+    for cell in range(first, first + pattern.shape.stride):
+        for direction in range(2):
+            length = 0
+            while not pattern.shape.blocked[cell + length * pattern.shape.steps[direction]]:
+                length += 1
+                entropy = entropy_of(pattern, cell, direction, length)
+                pattern.run_entropy[run_at(pattern, cell, direction, length)] = entropy
+
+
+@inline
+def crossing_faults(pattern: Pattern, start: int, direction: int, length: int) -> int:
+    """Return how many of the rules of a half-crossed style a run breaks."""
+    blocked = pattern.shape.blocked
+    side = pattern.shape.steps[1 - direction]
+    faults = 0
+    uncrossed = 0
+    was_uncrossed = False
+    for at in range(length):
+        cell = start + at * pattern.shape.steps[direction]
+        is_uncrossed = bool(blocked[cell - side] and blocked[cell + side])
+        if is_uncrossed:
+            uncrossed += 1
+        if is_uncrossed and (was_uncrossed or length == 1):
+            faults += 1
+        was_uncrossed = is_uncrossed
+    if length - uncrossed < length // 2:
+        faults += 1
+    return faults
+
+
+@inline
+def look_at_run(pattern: Pattern, start: int, direction: int) -> float:
+    """Count the run that starts here, and add its entropy to its cells'. Return its cost."""
+    step = pattern.shape.steps[direction]
+    length = 1
+    while not pattern.shape.blocked[start + length * step]:
+        length += 1
+    if length > 1:
+        pattern.words += 1
+    if length == 3:
+        pattern.threes += 1
+    if pattern.is_half_crossed:
+        pattern.faults += crossing_faults(pattern, start, direction, length)
+    entropy = pattern.run_entropy[run_at(pattern, start, direction, length)]
+    if entropy == NO_WORD:
+        pattern.faults += 1
+        entropy = FAULTY_ENTROPY
+    for at in range(length):
+        pattern.entropy[start + at * step] += entropy
+    return float(pattern.length_cost[length])
+
+
+@inline
+def look_at_block(pattern: Pattern, cell: int, is_inner: bool, is_left_inner: bool) -> float:
+    """Count a block, and return its cost. The flags say that a row is above it, and a cell left."""
+    blocked = pattern.shape.blocked
+    stride = pattern.shape.stride
+    pattern.blocks += 1
+    touches_left = is_left_inner and blocked[cell - 1]
+    touches_above = is_inner and blocked[cell - stride]
+    if not pattern.blocks_may_touch and (touches_left or touches_above):
+        pattern.faults += 1
+    cost = float(pattern.block_cost[cell])
+    ends_no_across_entry = blocked[cell - 1] or blocked[cell + 1]
+    ends_no_down_entry = blocked[cell - stride] or blocked[cell + stride]
+    if pattern.is_half_crossed:
+        is_in_a_row = blocked[cell - 1] and blocked[cell + 1]
+        is_in_a_column = blocked[cell - stride] and blocked[cell + stride]
+        cost += WALL if is_in_a_row or is_in_a_column else 0.0
+    elif ends_no_across_entry and ends_no_down_entry:
+        cost += CHEATER
+    if touches_left and touches_above and blocked[cell - stride - 1]:
+        cost += CLUMP
+    return cost
 
 
 @kernel
-def cost_of_filling(p: Pattern) -> float:
+def cost_of_looks(pattern: Pattern) -> float:
+    """Return the cost of the blocks and the short words. Count faults, and each cell's entropy."""
+    blocked = pattern.shape.blocked
+    stride = pattern.shape.stride
+    pattern.blocks = 0
+    pattern.words = 0
+    pattern.threes = 0
+    pattern.faults = 0
+    for cell in range(len(blocked)):
+        pattern.entropy[cell] = ENOUGH_ENTROPY if blocked[cell] else 0.0
     cost = 0.0
-    for cell in range(len(p.ease)):
-        p.blurred[cell] = ENOUGH_EASE
-    for _ in range(BLURS // 2):
-        blur(p, p.ease, p.blurred)
-        blur(p, p.blurred, p.ease)
-    for cell in range(len(p.ease)):
-        lack = max(0.0, ENOUGH_EASE - p.ease[cell])
-        cost += p.caution[cell] * lack * lack
+    for first in range(stride, len(blocked) - stride, stride):
+        for cell in range(first, first + stride - 1):
+            if blocked[cell]:
+                cost += look_at_block(pattern, cell, first > stride, cell > first)
+                continue
+            if blocked[cell - 1]:
+                cost += look_at_run(pattern, cell, ACROSS)
+            if blocked[cell - stride]:
+                cost += look_at_run(pattern, cell, DOWN)
+    # A move changes a cell and its twin, so a fault is each two that there are too many.
+    pattern.faults += (max(0, pattern.blocks - pattern.most_blocks) + 1) // 2
+    pattern.faults += (max(0, pattern.words - pattern.most_words) + 1) // 2
+    pattern.faults += (max(0, pattern.threes - pattern.most_threes) + 1) // 2
     return cost
 
 
 @inline
-def drawn(p: Pattern, below: int) -> int:
-    p.random = wrapped(p.random * 6364136223846793005 + 1442695040888963407)  # Knuth's generator
-    return int((p.random >> 33 & 0x7FFFFFFF) * below >> 31)
+def blur(pattern: Pattern, source: F64, target: F64) -> None:
+    """Give each open cell the mean of itself and its four neighbours."""
+    stride = pattern.shape.stride
+    for cell in range(stride, len(source) - stride):
+        around = source[cell - 1] + source[cell + 1] + source[cell - stride] + source[cell + stride]
+        mean = (source[cell] + around) * 0.2
+        target[cell] = ENOUGH_ENTROPY if pattern.shape.blocked[cell] else mean
 
 
-@inline
-def flip(p: Pattern, cell: int) -> None:
-    p.shape.blocked[cell] ^= 1
-    if p.twin_sum:
-        p.shape.blocked[p.twin_sum - cell] = p.shape.blocked[cell]
-
-
-@entry
-def anneal(p: Pattern, moves: int, thousandths: int) -> None:
-    """At a temperature of so many thousandths. A move flips a cell, or two that are close."""
-    cost = math.inf
-    p.fault_cost = FAULT * 1000 / thousandths
-    for _ in range(moves if len(p.movable) else 1):
-        one = other = 0
-        if cost < math.inf:
-            at = drawn(p, len(p.movable))
-            one = p.movable[at]
-            other = p.movable[min(max(0, at + drawn(p, 3) - 1), len(p.movable) - 1)]
-            other = other if p.shape.blocked[one] != p.shape.blocked[other] else 0
-            flip(p, one)
-            if other:
-                flip(p, other)
-        allowed = cost - thousandths / 1000 * math.log((1 + drawn(p, 1 << 20)) / (1 << 20))
-        new = cost_of_looks(p)
-        new += cost_of_filling(p) if new <= allowed else 0.0
-        if new <= allowed and not hangs_together(p.shape):
-            new = new + 3 * p.fault_cost
-            p.faults = 1
-        if new > allowed:
-            flip(p, one)
-            if other:
-                flip(p, other)
-            continue
-        cost = new
-        if not p.faults and cost < p.best_cost:
-            p.best_cost = cost
-            for cell in range(len(p.best)):
-                p.best[cell] = p.shape.blocked[cell]
+@kernel
+def cost_of_filling(pattern: Pattern) -> float:
+    """Return the cost of the regions that lack entropy. `cost_of_looks` has to come first."""
+    for cell in range(len(pattern.entropy)):
+        pattern.blurred[cell] = ENOUGH_ENTROPY
+    for _ in range(BLURS // 2):
+        blur(pattern, pattern.entropy, pattern.blurred)
+        blur(pattern, pattern.blurred, pattern.entropy)
+    cost = 0.0
+    for cell in range(len(pattern.entropy)):
+        lack = max(0.0, ENOUGH_ENTROPY - pattern.entropy[cell])
+        cost += pattern.caution[cell] * lack * lack
+    return cost

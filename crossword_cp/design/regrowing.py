@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crossword_cp.design.brief import Brief
+from crossword_cp.design.problem import DesignProblem
+from crossword_cp.design.solver import design_of, offer
 from crossword_cp.design.sweep import TRANSPOSED, WAYS, Design, Sweeper, turned
-from crossword_cp.design.themes import beyond
 from crossword_cp.design.vocabulary import USUAL_BETA
 from crossword_cp.engine.search.portfolio import LEAST_SHARE, Incumbent, Method
 from crossword_cp.engine.search.searcher import NO_SCORE, SLICE
-from crossword_cp.model.grid import OPEN, Cell, Fill
+from crossword_cp.model.grid import OPEN, Cell, Fill, beyond
 from crossword_cp.patches import improve
 
 WIDTH = 20_000  # a quarter of it loses 8 points of 180, and 7 times it gains one
@@ -53,8 +53,8 @@ class Regrowing(Method):
 
     delay = 4 * SLICE  # by then a tiny grid is solved
 
-    def __init__(self, brief: Brief, seed: int, memory: int) -> None:
-        self.brief = brief
+    def __init__(self, problem: DesignProblem, seed: int, memory: int) -> None:
+        self.problem = problem
         self.random = Random(seed)
         self.memory = memory
         self.width = float(WIDTH)
@@ -64,11 +64,11 @@ class Regrowing(Method):
 
     def steps(self, best: Incumbent) -> Iterator[int]:
         """Make trials without end."""
-        brief = self.brief
-        while brief.rules.require and best.score == NO_SCORE:  # another method places them
+        problem = self.problem
+        while problem.rules.require and best.score == NO_SCORE:  # another method places them
             yield SLICE
         self.best = best
-        self.sweeper = Sweeper(brief, self.memory)
+        self.sweeper = Sweeper(problem, self.memory)
         while True:
             parent = self._parent()
             design = yield from self._trial(parent)
@@ -98,12 +98,14 @@ class Regrowing(Method):
 
     def _trial(self, parent: Design | None) -> Generator[int, None, Design]:
         """Sweep for a new design, and improve it strip by strip."""
-        brief = self.brief
+        problem = self.problem
         if parent:
             draft, way = self._cut(parent.rows, CORE)
             way ^= self.random.choice([0, TRANSPOSED])
         else:
-            start = brief.rows(self.best) if brief.rules.require else brief.grid.rows
+            start = (
+                design_of(problem.puzzle, self.best) if problem.rules.require else problem.grid.rows
+            )
             draft = self._keeping(start, ())
             way = self.random.randrange(WAYS)
         design = yield from self._sweep(draft, way, self.width)
@@ -125,16 +127,16 @@ class Regrowing(Method):
         beta = USUAL_BETA * 2 ** self.random.gauss(0, BETA_NOISE)
         design = yield from self.sweeper.sweep(draft, way, beta, 1 + int(width))
         if design.score > self.best.score:
-            self.brief.offer(design.rows, self.best)
+            offer(self.problem.puzzle, design.rows, self.best)
         return design
 
     def _keeping(self, rows: Fill, cells: Iterable[Cell]) -> Fill:
         """Return a draft with these cells, and the required words with the blocks at their ends."""
-        grid = self.brief.grid
+        grid = self.problem.grid
         kept = set(cells)
         for site, word in grid.with_rows(rows).entries(rows).items():
-            if word in self.brief.rules.require:
-                kept |= {*site.cells, *beyond(site.cells, 1)}
+            if word in self.problem.rules.require:
+                kept |= {*site.cells, *beyond(site.cells)}
         kept.intersection_update(grid.cells())
         return grid.filled({(row, col): rows[row][col] for row, col in kept})
 
@@ -146,7 +148,7 @@ class Regrowing(Method):
         merits = self.sweeper.vocabulary.merits
         is_open = np.array([[mark == OPEN for mark in row] for row in rows])
         worth = np.zeros(is_open.shape)
-        for site, word in self.brief.grid.with_rows(rows).entries(rows).items():
+        for site, word in self.problem.grid.with_rows(rows).entries(rows).items():
             for cell in site.cells:
                 worth[cell] += merits.get(word, 0) / len(word)
         cuts = []

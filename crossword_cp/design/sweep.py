@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from crossword_cp.design.blocks import FORBIDDEN, DesignBeam
-from crossword_cp.design.brief import Brief
 from crossword_cp.design.lattices import NO_NODE, Lattices, weigh_line
+from crossword_cp.design.problem import DesignProblem
 from crossword_cp.design.vocabulary import BLOCK_LETTER, Vocabulary
 from crossword_cp.engine.alphabet import ANY_LETTER, RADIX
 from crossword_cp.engine.beam.automata import FIRST_NODE, MOST_NODES, NODE_BYTES, PER_NAT
@@ -40,14 +40,14 @@ class Design(NamedTuple):
 
 
 class Sweeper:
-    """Sweeps the drafts of one brief. It carries the messages and a block's price over."""
+    """Sweeps the drafts of one problem. It carries the messages and a block's price over."""
 
-    def __init__(self, brief: Brief, memory: int) -> None:
+    def __init__(self, problem: DesignProblem, memory: int) -> None:
         """Give half of the memory to the lattices, and half to the beam."""
-        grid = brief.grid
+        grid = problem.grid
         nodes = min(memory // 2 // NODE_BYTES, MOST_NODES)
-        self.brief = brief
-        self.vocabulary = Vocabulary(brief, min(WORDS, nodes // (NODES_PER_WORD * brief.cells)))
+        self.problem = problem
+        self.vocabulary = Vocabulary(problem, min(WORDS, nodes // (NODES_PER_WORD * problem.cells)))
         self.lattices = Lattices(self.vocabulary, max(grid.height, grid.width), nodes)
         bytes_per_row = DesignBeam.bytes_per_row(grid.height, grid.width, self.vocabulary.claims)
         self.widest = max(1, memory // 2 // bytes_per_row)
@@ -57,10 +57,10 @@ class Sweeper:
 
     def sweep(self, draft: Fill, way: int, beta: float, width: int) -> Generator[int, None, Design]:
         """Complete a draft, and yield the work. If the beam dies, return how far it got."""
-        brief = self.brief
+        problem = self.problem
         self._take_up(draft, way, beta)
-        brief.run.nodes += 1
-        yield brief.set_up_work
+        problem.run.nodes += 1
+        yield problem.set_up_work
         if not (yield from self._believe(way)):
             return Design(draft)
         width = min(width, self.widest)
@@ -68,8 +68,8 @@ class Sweeper:
         if (yield from beam.sweep(width)):
             for row in range(min(FINALISTS, beam.frontier.size)):
                 rows = self._rows(beam, row, way)
-                if brief.is_fill(rows):
-                    return Design(rows, brief.puzzle.score(rows))
+                if problem.is_fill(rows):
+                    return Design(rows, problem.puzzle.score(rows))
         return Design(self._rows(beam, 0, way))
 
     def _take_up(self, draft: Fill, way: int, beta: float) -> None:
@@ -82,7 +82,7 @@ class Sweeper:
         directions = [1 if way & ROWS_BACKWARDS else 0, 1 if way & COLUMNS_BACKWARDS else 0]
         lattices.trie = vocabulary.roots[directions]
         lattices.weight = np.exp(beta * vocabulary.merit)
-        settled = self.brief.grid.with_rows(draft).entries(draft).values()
+        settled = self.problem.grid.with_rows(draft).entries(draft).values()
         lattices.is_spent = vocabulary.set_aside(word for word in settled if OPEN not in word)
 
     def _masks(self, draft: Fill) -> U32:
@@ -90,7 +90,7 @@ class Sweeper:
         bits = {letter: 1 << at for at, letter in enumerate(self.vocabulary.alphabet)}
         bits |= {OPEN: ANY_LETTER, BLOCK: 1 << BLOCK_LETTER}
         masks = np.array([[bits.get(mark, 0) for mark in row] for row in draft], np.uint32)
-        for cell, letters in self.brief.grid.letter_sets.items():
+        for cell, letters in self.problem.grid.letter_sets.items():
             masks[cell] &= sum(bits.get(letter, 0) for letter in set(letters))
         return masks
 
@@ -132,7 +132,7 @@ class Sweeper:
         """Move the price by Newton's step, towards that at which enough blocks are expected."""
         chances = self.lattices.block_chances()
         certain = np.count_nonzero(chances == 1)
-        wanted = certain + EXPECTED_SHARE * (self.brief.most_blocks - certain)
+        wanted = certain + EXPECTED_SHARE * (self.problem.most_blocks - certain)
         variance = chances @ (1 - chances)
         step = (chances.sum() - wanted) / (1 + variance)
         self.block_price = max(0.0, self.block_price + float(np.clip(step, -1, 1)))
@@ -142,7 +142,7 @@ class Sweeper:
         lattices = self.lattices
         vocabulary = self.vocabulary
         vocabulary.claims.salt = self.sweeps << 16
-        beam = DesignBeam(lattices, vocabulary.claims, self.brief.style, width)
+        beam = DesignBeam(lattices, vocabulary.claims, self.problem.style, width)
         by_step = lattices.block_chances().reshape(lattices.height, lattices.width).T.ravel()
         beam.charge = self._charges(by_step)
         beam.block_gain = -int(PER_NAT * self.block_price)
@@ -156,7 +156,7 @@ class Sweeper:
         The number of blocks that the rest of the grid wants is taken to be normal.
         """
         price = self.block_price
-        most = min(self.brief.most_blocks, len(chances))
+        most = min(self.problem.most_blocks, len(chances))
         expected = _sums_after_each(chances)
         variance = BUNCHING * _sums_after_each(chances * (1 - chances)) + 0.01
         certain = _sums_after_each(chances == 1)
@@ -170,12 +170,12 @@ class Sweeper:
 
     def _rows(self, beam: DesignBeam, row: int, way: int) -> Fill:
         """Return one of the beam's partial designs as a draft."""
-        grid = self.brief.grid
+        grid = self.problem.grid
         letters = np.zeros((grid.height, grid.width), np.int64)
         turned(letters, way)[:] = beam.letters(row)
         marks = dict(enumerate(self.vocabulary.alphabet)) | {BLOCK_LETTER: BLOCK}
         rows = ("".join(marks.get(letter, OPEN) for letter in each) for each in letters.tolist())
-        return grid.with_rows(rows).filled(self.brief.fixed)
+        return grid.with_rows(rows).filled(self.problem.fixed)
 
 
 def _sums_after_each(values: np.ndarray) -> F64:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crossword_cp.design.brief import Brief
+from crossword_cp.design.problem import DesignProblem
 from crossword_cp.engine.alphabet import RADIX, code_points
 from crossword_cp.engine.beam.claims import Claims
 from crossword_cp.engine.propagators.resources import END
@@ -40,7 +40,7 @@ class Vocabulary(Part):
     roots: I64  # those of the trie that reads forwards, and of the one that reads backwards
     merit: F64  # [word]: its score, over the most that a letter earns
     claims: Claims
-    brief: Brief
+    problem: DesignProblem
     alphabet: list[str]
     words: list[str]
     merits: dict[str, float]
@@ -48,11 +48,11 @@ class Vocabulary(Part):
     item_number: dict[str, int]
     most: I64  # [item]: how often a design may use it
 
-    def __init__(self, brief: Brief, size: int) -> None:
+    def __init__(self, problem: DesignProblem, size: int) -> None:
         """Choose that many words at the most."""
-        self.brief = brief
-        given = Counter(brief.grid.givens.values())
-        wanted = [*given, *"".join(brief.rules.require), *brief.lexicon.alphabet.letters]
+        self.problem = problem
+        given = Counter(problem.grid.givens.values())
+        wanted = [*given, *"".join(problem.rules.require), *problem.lexicon.alphabet.letters]
         self.alphabet = list(dict.fromkeys(wanted))[:BLOCK_LETTER]
         numbers, chances = self._letters()
         self.merits = self._likeliest_words(size, numbers, np.log(chances))
@@ -74,7 +74,7 @@ class Vocabulary(Part):
 
         What is not in the alphabet gets the block's number.
         """
-        frequency = self.brief.lexicon.frequency
+        frequency = self.problem.lexicon.frequency
         points = code_points("".join(self.alphabet))
         numbers = np.full(max(len(frequency), int(points.max()) + 1), BLOCK_LETTER, np.uint8)
         numbers[points] = np.arange(len(points))
@@ -83,9 +83,9 @@ class Vocabulary(Part):
 
     def _likeliest_words(self, size: int, numbers: U8, log_chances: F64) -> dict[str, float]:
         """Return the merit of each word that is chosen, for its score and for its easy letters."""
-        brief = self.brief
-        lexicon = brief.lexicon
-        tables = [table for table in brief.tables.values() if table.length <= LONGEST]
+        problem = self.problem
+        lexicon = problem.lexicon
+        tables = [table for table in problem.tables.values() if table.length <= LONGEST]
         places = {table: lexicon.words_of(lexicon.group_of[table]) for table in tables}
         per_letter = (abs(lexicon.merit[places[table]]).max() / table.length for table in tables)
         unit = max(per_letter, default=0) or 1
@@ -95,7 +95,7 @@ class Vocabulary(Part):
             merits = lexicon.merit[places[table]] / unit
             spelled = numbers[code_points(table.text)].reshape(-1, table.length)[listed_at]
             promise = USUAL_BETA * merits + log_chances[spelled].sum(axis=1)
-            for word in brief.kept_words:
+            for word in problem.kept_words:
                 if len(word) == table.length and word in table.words:
                     promise[listed_at == table.words.index(word)] = np.inf
             best = np.argsort(-promise, kind="stable")[:size]
@@ -111,7 +111,7 @@ class Vocabulary(Part):
         lists = []
         for word in self.words:
             items = []
-            for item, limit in self.brief.limited_items(word):
+            for item, limit in self.problem.limited_items(word):
                 if item not in self.item_number:
                     self.item_number[item] = len(most)
                     most.append(limit)
@@ -122,14 +122,14 @@ class Vocabulary(Part):
         claims.items_at = offsets(list(map(len, lists)))[:-1].astype(np.int32)
         claims.items = np.array([item for items in lists for item in items])
         items_per_word = len(claims.items) / len(lists) - 1
-        claims.expected = int(items_per_word * self.brief.cells / CELLS_PER_WORD)
+        claims.expected = int(items_per_word * self.problem.cells / CELLS_PER_WORD)
         self.most = np.array(most, np.int64)
 
     def set_aside(self, settled: Iterable[str]) -> U8:
         """Take what these words use off the stock. Return which words can then not be placed."""
         stock = np.append(self.most, 1)  # END, as an index, reads this last entry
         for word in settled:
-            for item, _limit in self.brief.limited_items(word):
+            for item, _limit in self.problem.limited_items(word):
                 if item in self.item_number:
                     stock[self.item_number[item]] -= 1
         self.claims.stock = stock.astype(np.int32)

@@ -54,17 +54,24 @@ class Inputs:
     )
     differ: int | None = _flag(None, "K", "Listed fills differ on at least K sites.")
     require: tuple[str, ...] = _flag((), "FILE", "Words that must be placed. Repeatable.")
-    design: str | None = _flag(None, "STYLE", f"Place blocks too: {' or '.join(STYLES)}.")
+    design: str | None = _flag(None, "STYLE", f"Place blocks too: {', '.join(STYLES)}.")
     max_blocks: int | None = _flag(None, "N", "The most blocks of a design.")
     max_words: int | None = _flag(None, "N", "The most words of a design.")
     phrases: bool = _flag(False, "", "Take entries as they stand, such as Catch 22 or Hi, Mum.")
+    clues: str | None = _flag(None, "FILE", "A word and its clue on each line.")
+    title: str | None = _flag(None, "TEXT", "For the formats that have one.")
 
     def __post_init__(self) -> None:
         numbers = (name for name, flag in INPUT_FLAGS.items() if value_type(flag) is int)
         settle_whole_numbers(self, numbers)
-        for name in ("format", "encoding", "language", "design"):
+        for name in ("format", "encoding", "language", "design", "title"):
             if not isinstance(getattr(self, name), str | None):
                 raise InputError(f"{name} is a string, not {getattr(self, name)!r:.40}")
+
+    @property
+    def is_free_form(self) -> bool:
+        """Return whether the entries are to be exactly the required words."""
+        return self.design in STYLES and STYLES[self.design].is_free_form
 
     @property
     def files(self) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 from crossword_cp.formats.inputs import INPUT_FLAGS, Inputs
 from crossword_cp.formats.letters import SPELLING, Spelling, spelled
 from crossword_cp.formats.misreadings import cell_numbers, refuse_word_list
+from crossword_cp.formats.presentation import read_presentation
 from crossword_cp.formats.puzzles.document import Document
 from crossword_cp.formats.puzzles.readers import read_document
 from crossword_cp.formats.rules import read_rules
@@ -22,6 +23,7 @@ from crossword_cp.formats.words.dictionary import (
 )
 from crossword_cp.formats.words.entries import Entries
 from crossword_cp.model.errors import InputError
+from crossword_cp.model.glossary import Glossary
 from crossword_cp.model.grid import BLOCK, OPEN, Grid, place_name, require_size
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.rules import Rules
@@ -64,10 +66,15 @@ class Loader:
         name = shown_name(source)
         notes = [f"{name}: {note}" for note in document.notes]
         unlisted: tuple[str, ...] = ()
+        required = read_lists(inputs.require, inputs.encoding, notes.append, "required")
         with naming(source):
             grid, own = _apply_flags(document, inputs)
             given = [entry for entry in grid.entries(grid.rows).values() if OPEN not in entry]
-            if own is None or inputs.words:
+            if inputs.is_free_form and not inputs.words:
+                word_source = ", ".join(inputs.require)
+                words = Words.of(dict.fromkeys(required.words))
+                left_out = LeftOut()
+            elif own is None or inputs.words:
                 word_source = ", ".join(inputs.words) or BUILT_IN_LIST
                 words, left_out, dictionary_notes = self._dictionary(inputs)
                 notes += dictionary_notes
@@ -87,8 +94,10 @@ class Loader:
                 words, left_out = self._own_list(own, name, inputs, notes)
                 if cause := cell_numbers(grid, words):
                     notes.append(f"warning: {name}: {cause}")
-        rules = read_rules(inputs, document, words, left_out.accents, notes.append)
-        puzzle = Puzzle(grid, words, rules, document.presentation)
+        rules = read_rules(inputs, document, words, required, left_out.accents, notes.append)
+        glossary = required.glossary + Glossary(left_out.glossary)
+        presentation = read_presentation(inputs, document, glossary, notes.append)
+        puzzle = Puzzle(grid, words, rules, presentation)
         notes += _remarks(puzzle, given, name)
         return Loaded(replace(puzzle, notes=tuple(notes)), format_name, word_source, unlisted)
 
@@ -125,7 +134,7 @@ class Loader:
 def _dictionary_flags(inputs: Inputs) -> Inputs:
     """Return the flags, with all those that no dictionary depends on at their defaults."""
     rules = [each.name for each in fields(Rules) if each.name in INPUT_FLAGS]
-    irrelevant = ["format", "clear", "own_words", *rules]
+    irrelevant = ["format", "clear", "own_words", "clues", "title", *rules]
     defaults: dict[str, Any] = {name: INPUT_FLAGS[name].default for name in irrelevant}
     return replace(inputs, **defaults)
 
@@ -134,7 +143,7 @@ def _remarks(puzzle: Puzzle, given: list[str], name: str) -> Iterator[str]:
     """Yield a note for each thing in a puzzle that its user may not have meant."""
     grid = puzzle.grid
     for word in puzzle.rules.require:
-        if len(word) not in puzzle.lengths:
+        if len(word) not in puzzle.lengths and not puzzle.rules.design:
             yield f"warning: {word} is required, but no site has {len(word)} cells"
     for entry, times in Counter(given).items():
         if times > max(1, puzzle.words.copies(entry)) and not puzzle.allow_reuse:
@@ -142,6 +151,8 @@ def _remarks(puzzle: Puzzle, given: list[str], name: str) -> Iterator[str]:
                 f"warning: the grid gives {entry} {times} times, which is more often than it "
                 "is listed; --allow-reuse permits that"
             )
+    if puzzle.rules.is_free_form and len(puzzle.words.listed) > len(puzzle.rules.require):
+        yield "a free-form design has only the words of --require, and none of --words"
     if len(grid.givens) > 3 and set("".join(grid.rows)) <= {"X", BLOCK}:
         yield f"{name}: every cell is X; if that stands for no solution, give --clear"
     if not puzzle.rules.design and (lone := grid.lone_cells):

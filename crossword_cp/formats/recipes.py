@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from crossword_cp.formats.inputs import Inputs
+from crossword_cp.formats.letters import Spelling, spelled
 from crossword_cp.formats.words.dictionary import read_lists, to_words
 from crossword_cp.generate import fill_ins, patterns
 from crossword_cp.model.errors import InputError
@@ -65,28 +66,29 @@ class Recipe(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
             raise InputError(f"words of {self.length} letters do not fit this grid both ways")
         return height, width
 
-    def puzzle(self, listed: Sequence[str] | None = None) -> Puzzle:
-        """Generate the puzzle.
+    def puzzle(self) -> Puzzle:
+        """Generate the puzzle. A pattern has no words."""
+        if self.kind == "american":
+            return Puzzle.of(patterns.american(*self.shape(), self.blocks, Random(self.seed)), [])
+        if self.kind == "british":
+            return Puzzle.of(patterns.british(*self.shape(), Random(self.seed)), [])
+        return self.fill_in().puzzle
 
-        A pattern has no words, and a fill-in draws its own from `listed`.
-        """
+    def fill_in(self, listed: Sequence[str] | None = None) -> fill_ins.FillIn:
+        """Generate a fill-in, whose words are made up or drawn from `listed`."""
         size = self.shape()
         random = Random(self.seed)
-        if self.kind == "american":
-            return Puzzle.of(patterns.american(*size, self.blocks, random), [])
-        if self.kind == "british":
-            return Puzzle.of(patterns.british(*size, random), [])
         if self.letters:
             return fill_ins.made_up(*size, self.length or 5, self.letters, self.decoys, random)
-        listed = words_to_draw([], None, lambda _note: None) if listed is None else listed
+        listed = words_to_draw(Inputs(), lambda _note: None) if listed is None else listed
         return fill_ins.criss_cross(*size, listed, self.length, self.decoys, random)
 
 
-def words_to_draw(files: Sequence[str], min_score: int | None, note: Note) -> Sequence[str]:
-    """Return the words of these files, or else the built-in dictionary's common ones."""
-    entries = read_lists(
-        [builtin.locate_words(name) for name in files or [builtin.DICTIONARY_NAME]], None, note
-    )
-    lowest = COMMON_WORDS if min_score is None and not files else min_score
+def words_to_draw(inputs: Inputs, note: Note) -> Sequence[str]:
+    """Return the words of `--words`, or else the built-in dictionary's common ones."""
+    files = [builtin.locate_words(name) for name in inputs.words or [builtin.DICTIONARY_NAME]]
+    with spelled(Spelling(inputs.language, inputs.fold_accents, inputs.phrases)):
+        entries = read_lists(files, inputs.encoding, note)
+    lowest = COMMON_WORDS if inputs.min_score is None and not inputs.words else inputs.min_score
     words, _left_out = to_words(entries, "", Inputs(min_score=lowest), lambda _note: None)
     return words.listed

@@ -1,23 +1,27 @@
 """From the input flags, and what the puzzle's file says, to its rules."""
 
+from collections import Counter
 from dataclasses import replace
 
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.puzzles.document import Document
-from crossword_cp.formats.words.dictionary import read_lists
+from crossword_cp.formats.words.entries import Entries
 from crossword_cp.formats.words.families import is_language, read_families
 from crossword_cp.formats.words.lemmas import families_by_lemma
 from crossword_cp.formats.words.letter_values import read_letter_values
 from crossword_cp.model.rules import Rules
 from crossword_cp.model.words import DEFAULT_SCORE, Words
+from crossword_cp.plumbing.numbers import first_few
 from crossword_cp.plumbing.text import Note
 
 
 def read_rules(
-    inputs: Inputs, document: Document, words: Words, unfolded: str, note: Note
+    inputs: Inputs, document: Document, words: Words, required: Entries, unfolded: str, note: Note
 ) -> Rules:
     """Return a puzzle's rules. `unfolded` has each word as it was before `--fold-accents`."""
-    required = read_lists(inputs.require, inputs.encoding, note, is_dictionary=False)
+    repeated = [word for word, times in Counter(required.words).items() if times > 1]
+    if repeated:
+        note(f"required more than once, and placed once: {first_few(repeated)}")
     rules = Rules(
         allow_reuse=bool(inputs.allow_reuse or document.allow_reuse),
         letter_values=document.letter_values,

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
 from string import ascii_uppercase
+from typing import NamedTuple
 
 from crossword_cp.model.errors import InputError
-from crossword_cp.model.grid import BLOCK, Cell, Grid
-from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.grid import BLOCK, Cell, Fill, Grid
+from crossword_cp.model.puzzle import Presentation, Puzzle
 from crossword_cp.model.words import Words
 
 USUAL_LENGTHS = range(3, 10)
@@ -18,9 +19,16 @@ ACROSS = (0, 1)  # the step from one cell of a word to the next
 DOWN = (1, 0)
 
 
+class FillIn(NamedTuple):
+    """A fill-in, and the fill from which it was made."""
+
+    puzzle: Puzzle
+    solution: Fill
+
+
 def made_up(
     height: int, width: int, length: int, letters: int, decoys: int, random: Random
-) -> Puzzle:
+) -> FillIn:
     """Return a dense fill-in of random letters. Each word off the edges has the given length."""
     period = length + 1
     alphabet = ascii_uppercase[:letters]
@@ -33,12 +41,12 @@ def made_up(
         for row in range(height)
     )
     spare = ["".join(random.choices(alphabet, k=length)) for _ in range(decoys)]
-    return _puzzle_of(grid, spare)
+    return _fill_in_of(grid, spare)
 
 
 def criss_cross(
     height: int, width: int, words: Sequence[str], length: int | None, decoys: int, random: Random
-) -> Puzzle:
+) -> FillIn:
     """Return a fill-in of real words, each laid across one that is there. Most have `length`."""
     layout = _Layout(height, width, words, random)
     lengths = [size for size in USUAL_LENGTHS if size <= min(height, width) and layout.having[size]]
@@ -61,15 +69,16 @@ def criss_cross(
     unused = [word for word in words if len(word) in used_lengths and word not in layout.used]
     spare = random.sample(unused, min(decoys, len(unused)))
     blocks = Grid.of([BLOCK * width] * height)
-    return _puzzle_of(blocks.with_rows(blocks.filled(layout.letters)), spare)
+    return _fill_in_of(blocks.with_rows(blocks.filled(layout.letters)), spare)
 
 
-def _puzzle_of(filled: Grid, decoys: list[str]) -> Puzzle:
+def _fill_in_of(filled: Grid, decoys: list[str]) -> FillIn:
     """Return the fill-in of a finished grid. Its list is sorted, so as to give nothing away."""
-    empty = filled.cleared()
-    grid = empty.with_rows(empty.filled(dict.fromkeys(empty.lone_cells, BLOCK)))
-    words = [site.read(filled.rows) for site in filled.sites]
-    return Puzzle(grid, Words.of(sorted([*words, *decoys], key=lambda word: (len(word), word))))
+    solution = filled.filled(dict.fromkeys(filled.cleared().lone_cells, BLOCK))
+    words = [site.read(solution) for site in filled.sites]
+    listed = Words.of(sorted([*words, *decoys], key=lambda word: (len(word), word)))
+    presentation = Presentation(decoys=tuple(decoys))
+    return FillIn(Puzzle(Grid(solution).cleared(), listed, presentation=presentation), solution)
 
 
 class _Layout:

@@ -84,6 +84,8 @@ class Checker:
             (fill if is_across else columns)[line][start:end]
             for is_across, line, start, end in self._whole
         ]
+        if puzzle.rules.is_free_form:
+            return self._free_form_score(fill, words)
         total = self._word_scores(words)
         self._check_rules_on_words(words)
         if puzzle.grid.wild:
@@ -137,6 +139,19 @@ class Checker:
             if fill[row][col] not in letters:
                 holding = f"{place_name((row, col))} holds {fill[row][col]!r}"
                 raise WrongAnswerError(f"{holding}, not one of [{letters}]")
+
+    def _free_form_score(self, fill: Sequence[str], words: list[str]) -> int:
+        """Check that the entries are the required words, each once. Return the crossings."""
+        unused = set(self.puzzle.rules.require)
+        for entry, word in zip(self._whole, words, strict=True):
+            if word not in self.puzzle.rules.require:
+                raise WrongAnswerError(f"{word} ({entry.place()}) is none of the required words")
+            if word not in unused:
+                raise WrongAnswerError(f"{word} is placed twice")
+            unused.remove(word)
+        self._check_rules_on_words(words)
+        letters = sum(len(row) - row.count("#") for row in fill)
+        return sum(map(len, words)) - letters
 
     def _word_scores(self, words: list[str]) -> int:
         """Return the sum of the words' scores. Raise WrongAnswerError if one is not listed."""

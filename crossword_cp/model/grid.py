@@ -1,5 +1,6 @@
 """A grid as it is drawn: its cells, blocks and bars, and the sites that follow from those."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ WILD = "*"
 
 Cell = tuple[int, int]  # row and column, counted from 0
 Direction = Literal["across", "down"]
+DIRECTIONS: tuple[Direction, ...] = ("across", "down")
 Fill = tuple[str, ...]  # the rows of a filled grid
 
 
@@ -75,15 +77,30 @@ class Grid:
         """Yield every cell in reading order, blocks included."""
         return ((row, col) for row in range(self.height) for col in range(self.width))
 
+    def has(self, cell: Cell) -> bool:
+        """Tell whether a cell lies inside the grid."""
+        return 0 <= cell[0] < self.height and 0 <= cell[1] < self.width
+
+    def lines(self, direction: Direction) -> list[list[Cell]]:
+        """Return the cells of each row, or of each column."""
+        if direction == "across":
+            return [[(row, col) for col in range(self.width)] for row in range(self.height)]
+        return [[(row, col) for row in range(self.height)] for col in range(self.width)]
+
+    def places(self, length: int) -> Iterator[Site]:
+        """Yield each site of that length that blocks could make, wherever the blocks are now."""
+        for direction in DIRECTIONS:
+            for line in self.lines(direction):
+                for start in range(len(line) - length + 1):
+                    yield Site(direction, tuple(line[start : start + length]))
+
     @cached_property
     def sites(self) -> tuple[Site, ...]:
         """Return the sites: across by row, and then down by column."""
         sites = []
-        for row in range(self.height):
-            line = [(row, col) for col in range(self.width)]
+        for line in self.lines("across"):
             sites += [Site("across", run) for run in self._runs(line, self.bars_right)]
-        for col in range(self.width):
-            line = [(row, col) for row in range(self.height)]
+        for line in self.lines("down"):
             sites += [Site("down", run) for run in self._runs(line, self.bars_below)]
         return tuple(sites)
 
@@ -120,6 +137,12 @@ class Grid:
         return [cell for cell in self.cells() if self[cell] == OPEN and cell not in covered]
 
     @property
+    def crossed_cells(self) -> set[Cell]:
+        """Return the cells that are in two sites."""
+        sites_at = Counter(cell for site in self.sites for cell in site.cells)
+        return {cell for cell, sites in sites_at.items() if sites == 2}
+
+    @property
     def numbers(self) -> dict[Cell, int]:
         """Return the printed number of each cell at which a site starts."""
         starts = sorted({site.cells[0] for site in self.sites})
@@ -139,6 +162,21 @@ class Grid:
     def cleared(self) -> "Grid":
         """Return this grid without its given letters and letter sets."""
         return replace(self, rows=self.filled(dict.fromkeys(self.givens, OPEN)), letter_sets={})
+
+    @property
+    def top_left(self) -> Cell:
+        """Return the first row and the first column that are not all blocks."""
+        open_cells = [cell for cell in self.cells() if self[cell] != BLOCK] or [(0, 0)]
+        return min(row for row, _ in open_cells), min(col for _, col in open_cells)
+
+    def trimmed(self) -> "Grid":
+        """Return the rows alone, without the rows and columns of blocks at the edge."""
+        top, left = self.top_left
+        width = max((len(row.rstrip(BLOCK)) for row in self.rows), default=0)
+        rows = [row[left:width] for row in self.rows[top:]]
+        while rows and not rows[-1].strip(BLOCK):
+            rows.pop()
+        return Grid(tuple(rows))
 
     def moved(self, rows: Fill, places: Mapping[Cell, Cell]) -> "Grid":
         """Return a grid of `rows`, with our wild cells and letter sets moved, and no bars."""
@@ -166,6 +204,15 @@ def neighbours(cell: Cell) -> list[Cell]:
     """Return the four cells that share an edge with this one, in or outside any grid."""
     row, col = cell
     return [(row - 1, col), (row, col - 1), (row, col + 1), (row + 1, col)]
+
+
+def beyond(cells: Sequence[Cell]) -> list[Cell]:
+    """Return the cell before an entry and the one after it, in or outside any grid."""
+    top, left = cells[0]
+    bottom, right = cells[-1]
+    if top == bottom:
+        return [(top, left - 1), (top, right + 1)]
+    return [(top - 1, left), (bottom + 1, left)]
 
 
 def reachable(start: Cell, is_open: Callable[[Cell], bool]) -> Iterator[Cell]:

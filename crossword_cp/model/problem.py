@@ -48,6 +48,11 @@ class Problem(WithRules):
             base_score += sum(values.get(letter, 0) for letter in in_no_site)
         return Problem(grid, puzzle.words, sites, cells, puzzle.rules, base_score)
 
+    @property
+    def puzzle(self) -> Puzzle:
+        """Return the whole puzzle that this problem states."""
+        return Puzzle(self.grid, self.words, self.rules)
+
     def restricted(
         self, sites: Iterable[Slot] | None = None, letters: Mapping[Cell, Collection[str]] = {}
     ) -> "Problem":

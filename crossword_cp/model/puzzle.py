@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from crossword_cp.model.arguments import strings
 from crossword_cp.model.display import grid_html
 from crossword_cp.model.errors import InputError
+from crossword_cp.model.glossary import Glossary
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid, Site
 from crossword_cp.model.limits import MAX_ALPHABET, MAX_DESIGN_SIDE, MAX_SCORE
 from crossword_cp.model.rules import Rules, WithRules, plain_rules
@@ -21,6 +22,7 @@ class Clue(NamedTuple):
 
     text: str
     answer: str  # the entry that it was written for, with `.` where the file had no letter
+    enumeration: str = ""  # such as 3,5, if the file has it apart from the text
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,11 @@ class Presentation:
     copyright: str = ""
     notes: str = ""
     clues: Mapping[tuple[Direction, Cell], Clue] = field(default_factory=dict)
+    glossary: Glossary = field(default=Glossary(), repr=False)  # from the word lists
     voids: frozenset[Cell] = frozenset()  # blocks that lie outside a shaped grid
     circles: frozenset[Cell] = frozenset()
+    hints: frozenset[Cell] = frozenset()  # letters that the file shows its solver from the start
+    decoys: tuple[str, ...] = ()  # words that a fill-in lists, though they are not placed
     text_form: TextForm = "plain"  # texts stay as the file had them, so that a copy loses nothing
     source_format: str = ""  # an extension
     source: Any = field(default=None, compare=False, repr=False)  # all that such a file had
@@ -73,13 +78,29 @@ class Puzzle(WithRules):
         presentation = replace(self.presentation, voids=voids, source=None, source_format="")
         return replace(self, grid=grid, rules=self.rules.without_design, presentation=presentation)
 
+    def twin(self, cell: Cell) -> Cell:
+        """Return the cell of a design that is a block if and only if this one is."""
+        return self.rules.style.symmetry.twin(cell, self.grid.height, self.grid.width)
+
+    def twin_site(self, site: Site) -> Site:
+        """Return the site of a design that this one's symmetry makes. It may be the same."""
+        return Site(site.direction, tuple(sorted(map(self.twin, site.cells))))
+
     def score(self, fill: Fill) -> int:
         """Return the score of a fill that is taken to be valid, on a grid with no wild cell."""
+        if self.rules.is_free_form:
+            return len(self.grid.with_rows(fill).crossed_cells)
         if (values := self.letter_values) is not None:
             letters = (mark for mark in "".join(fill) if mark not in (BLOCK, OPEN))
             return self.rules.base_score + sum(values.get(letter, 0) for letter in letters)
         entries = self.grid.with_rows(fill).entries(fill).values()
         return self.rules.base_score + sum(self.words.score_of(word) or 0 for word in entries)
+
+    def entry_score(self, word: str) -> int:
+        """Return a listed word's own score, or else the sum of its letters' values."""
+        if (values := self.letter_values) is None:
+            return self.words.score_of(word) or 0
+        return sum(values.get(letter, 0) for letter in word)
 
     def with_rules(self, **changes: Any) -> "Puzzle":
         """Return this puzzle with some rules changed. The keywords are those of `of`."""

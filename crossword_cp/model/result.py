@@ -10,7 +10,10 @@ from crossword_cp.model.run import Task
 
 Status = Literal["solved", "unsolvable", "timeout", "memory", "unsupported", "wrong", "error"]
 
-_OPTIONAL_KEYS = ("bound", "conflict", "minimal", "reason", "message", "improvements", "proved")
+_OPTIONAL_KEYS = (
+    *("bound", "conflict", "minimal", "reason", "message"),
+    *("improvements", "proved", "broken_conventions"),
+)
 SHOWN_FILLS = 12  # in a notebook
 LARGEST_COUNTER = 1e100  # this also keeps out infinities and NaN, which JSON cannot hold
 
@@ -54,6 +57,7 @@ class Result:
     proved: bool | None = None
     # Two results that share one of these are a single witness.
     origins: list[str] = field(default_factory=list, repr=False)
+    broken_conventions: list[str] | None = None
 
     def to_json(self) -> dict[str, Any]:
         """Return the result as a dictionary, without the optional keys that have no value."""

@@ -1,6 +1,6 @@
 """A puzzle's rules, beyond those of every crossword. docs/development.md shows how to add one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from crossword_cp.model.arguments import items, settle_whole_numbers, strings
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_RULE_NUMBER
-from crossword_cp.model.styles import STYLES
+from crossword_cp.model.styles import STYLES, Style
 
 
 def _rule(default: Any, feature: str = "", least: int | None = None) -> Any:
@@ -43,18 +43,36 @@ class Rules:
                 flag = name.replace("_", "-")
                 raise InputError(f"{flag} is at least {least}, and at most {MAX_RULE_NUMBER:,}")
         if self.design not in (None, *STYLES):
-            raise InputError(f"design is {' or '.join(STYLES)}, not {self.design!r:.40}")
+            raise InputError(f"design is one of {', '.join(STYLES)}, and not {self.design!r:.40}")
         if not self.design and (self.max_blocks, self.max_words) != (None, None):
             raise InputError("max-blocks and max-words are limits on a design; add --design STYLE")
         if self.design and self.differ:
             raise InputError("--differ compares sites, and with --design each fill has its own")
+        if self.is_free_form and not self.require:
+            raise InputError("a free-form design is made of your own words; add --require FILE")
+        if self.is_free_form and (self.allow_reuse or self.letter_values is not None):
+            raise InputError(
+                "a free-form design has each word once, and scores its crossings; "
+                "it takes neither --allow-reuse nor --letter-values"
+            )
+
+    @property
+    def style(self) -> Style:
+        """Return the style of a design."""
+        return STYLES[str(self.design)]
+
+    @property
+    def is_free_form(self) -> bool:
+        """Return whether this is a design whose entries are exactly the required words."""
+        return self.design is not None and self.style.is_free_form
 
     def most_blocks(self, cells: int) -> int:
         """Return how many blocks a design of that many cells may have."""
-        if self.max_blocks is not None:
-            return self.max_blocks
-        numerator, denominator = STYLES[str(self.design)].block_share
-        return cells * numerator // denominator
+        return self.style.usual_most_blocks(cells) if self.max_blocks is None else self.max_blocks
+
+    def most_words(self, cells: int) -> int | None:
+        """Return how many words a design of that many cells may have, if that is limited."""
+        return self.style.usual_most_words(cells) if self.max_words is None else self.max_words
 
     @cached_property
     def without_design(self) -> "Rules":
@@ -78,6 +96,26 @@ class Rules:
             for word in set(family):
                 numbers[word] = (*numbers.get(word, ()), at)
         return numbers
+
+    def clashes(self) -> Iterator[tuple[str, str, str]]:
+        """Yield two required words that a rule keeps apart, and why, for each word that has one.
+
+        Two such words can be placed only if the grid gives both.
+        """
+        limit = self.max_shared_substring
+        holders: dict[object, str] = {}
+        for word in self.require:
+            causes: dict[object, str] = {}
+            for family in self.family_numbers.get(word, ()):
+                causes[family] = "are of one family"
+            if limit:
+                for start in range(len(word) - limit):
+                    part = word[start : start + limit + 1]
+                    causes[part] = f"share {part}; --max-shared-substring allows less"
+            for item, cause in causes.items():
+                holder = holders.setdefault(item, word)
+                if holder != word:
+                    yield holder, word, cause
 
     @property
     def features(self) -> set[str]:

@@ -79,6 +79,10 @@ def run_once(
         from crossword_cp.design.obstacles import obstacle
 
         result.reason = obstacle(puzzle)
+    elif puzzle.rules.design and result.fills and request.task != "count":
+        from crossword_cp.design.conventions import broken_conventions
+
+        result.broken_conventions = broken_conventions(puzzle, tuple(result.fills[0])) or None
     return result
 
 

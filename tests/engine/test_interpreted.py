@@ -6,7 +6,8 @@ from itertools import islice
 
 from crossword_cp import Engine, Problem, Puzzle, load, solve
 from crossword_cp.design import annealing, regrowing
-from crossword_cp.design.brief import Brief
+from crossword_cp.design.freeform import designer
+from crossword_cp.design.problem import DesignProblem
 from crossword_cp.engine.propagators.values import site_values
 from crossword_cp.engine.search import restarts
 from crossword_cp.engine.search.portfolio import Incumbent
@@ -59,14 +60,22 @@ def methods():
     needy = network_of(Problem.of(puzzle.with_rules(require=["ARE"])), Run(Request()))
     design = load("open-4x4", min_score=90, sample=600, design="romanian")
     design = replace(design, grid=design.grid.with_rows(["A...", *design.grid.rows[1:]]))
-    brief = Brief(Problem.of(design), Run(Request("best")))
+    romanian, american, british = (
+        DesignProblem(Problem.of(design.with_rules(design=style)), Run(Request("best")))
+        for style in ("romanian", "american", "british")
+    )
+    free = Puzzle.of(
+        ["A...", *["...."] * 3], [], design="freeform", require=["AT", "TEA", "EAT", "TEE", "ATE"]
+    )
     for method, steps in [
         (beam_repair.BeamRepair(network, site_values(network), 0, 10**8), 60),
         (sweeping.Sweeping(network, 0, 10**8, lambda: network.givens), 60),
         (Clustering(network, site_values(network)), 2),
         (Placing(needy, 0), 14),
-        (annealing.Annealing(brief, 0, None), 14),
-        (regrowing.Regrowing(brief, 0, 10**7), 80),
+        (annealing.Annealing(american, 0), 11),
+        (annealing.Annealing(british, 0), 11),
+        (designer.Annealing(free, Run(Request("best")), 0), 4),
+        (regrowing.Regrowing(romanian, 0, 10**7), 80),
     ]:
         best = Incumbent()
         yield list(islice(method.steps(best), steps)), best.score, best.fill.tolist()
@@ -78,6 +87,7 @@ def test_every_kernel_runs_as_plain_python(monkeypatch):
     monkeypatch.setattr(sweeping, "FIRST_WIDTH", 5)
     monkeypatch.setattr(sweeping, "FIRST_ORDERS", 2)
     monkeypatch.setattr(regrowing, "WIDTH", 5)
+    monkeypatch.setattr(designer, "MOVES", 5)
     compiled = [*searches(), *methods()]
 
     entered = set()

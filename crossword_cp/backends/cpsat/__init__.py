@@ -23,7 +23,10 @@ UNTRUE = re.compile(
     "|debug_.*|catch_sigint_signal|use_optional_variables|solution_pool.*|fill_additional.*"
 )
 LIMITS = ("max_time_in_seconds", "max_deterministic_time", "max_number_of_conflicts")
-MODULES = ("cpsat.booleans", "cpsat.textbook", "cpsat.designs", "rivals.patches", "rivals.stages")
+MODULES = (
+    *("cpsat.booleans", "cpsat.textbook", "cpsat.designs", "cpsat.freeform"),
+    *("rivals.patches", "rivals.stages"),
+)
 
 
 class CpSat(Rival):
@@ -63,6 +66,8 @@ class CpSat(Rival):
         """Return the fills or, where the blocks are free, the designs."""
         from crossword_cp.backends.cpsat.designs import designs
 
+        if self.problem.rules.is_free_form:
+            return self.to_the_end(Attempt(self.problem, self.run.task))
         if self.problem.rules.design:
             return designs(type(self), self.problem, self.run)
         return super().fills()
@@ -70,12 +75,16 @@ class CpSat(Rival):
     def search(self, attempt: Attempt) -> Search:
         """Build the chosen model of an attempt, and solve it."""
         from crossword_cp.backends.cpsat.booleans import BooleanModel
+        from crossword_cp.backends.cpsat.freeform import FreeFormModel
         from crossword_cp.backends.cpsat.search import Model, search
         from crossword_cp.backends.cpsat.textbook import TextbookModel
 
         kind = TextbookModel if self.run.options["encoding"] == "table" else BooleanModel
         with self.run.building():
-            model: Model = kind(attempt, self.run)
+            if attempt.problem.rules.is_free_form:
+                model: Model = FreeFormModel(attempt.problem, self.run)
+            else:
+                model = kind(attempt, self.run)
         is_whole = attempt.problem is self.problem
         return search(model, attempt, self.run, self.passed_on(), is_whole=is_whole)
 

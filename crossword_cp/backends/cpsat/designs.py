@@ -12,7 +12,6 @@ from crossword_cp.backends.cpsat.patterns import PatternModel
 from crossword_cp.model.errors import OutOfTimeError
 from crossword_cp.model.grid import Fill
 from crossword_cp.model.problem import Problem
-from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.run import Run
 
 FIRST_TURN = 5.0  # seconds for a pattern. Each later turn is twice as long
@@ -59,7 +58,7 @@ class _Turns:
     def __init__(self, kind: type[Backend], problem: Problem, run: Run) -> None:
         self.kind = kind
         self.run = run
-        self.puzzle = Puzzle(problem.grid, problem.words, problem.rules)
+        self.puzzle = problem.puzzle
         self.best_score = -math.inf
         self.unfinished: dict[Fill, _Progress] = {}
 

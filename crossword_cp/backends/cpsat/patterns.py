@@ -7,16 +7,26 @@ together is added lazily, by a cut for each pattern in which they do not.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from ortools.sat.python import cp_model
 
 from crossword_cp.backends.cpsat.search import search
 from crossword_cp.backends.rivals.attempt import Attempt, Watched
-from crossword_cp.model.grid import BLOCK, OPEN, Cell, Fill, connected_pieces, neighbours
+from crossword_cp.model.grid import (
+    BLOCK,
+    DIRECTIONS,
+    OPEN,
+    Cell,
+    Direction,
+    Fill,
+    Site,
+    connected_pieces,
+    neighbours,
+)
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Run
-from crossword_cp.model.styles import STYLES
 
 CROSSING_COST = 1.4  # in nats, for each open cell of a run: half of what two words pay to agree
 AMPLE_EASE = 0.5  # a cell counts as at most this easy, so it cannot hide a hard run elsewhere
@@ -34,16 +44,17 @@ class PatternModel:
         grid = problem.grid
         self.problem = problem
         self.run = run
-        self.style = STYLES[str(problem.rules.design)]
+        self.style = problem.rules.style
         self.model = cp_model.CpModel()
         self.block = {cell: self.model.new_bool_var("") for cell in grid.cells()}
-        self.runs: dict[int, list[Any]] = defaultdict(list)  # by length
+        self.runs: dict[Site, Any] = {}  # those of one cell too
         self.ease: list[Any] = []
         self._restrict_blocks()
-        for row in range(grid.height):
-            self._add_line([(row, col) for col in range(grid.width)])
-        for col in range(grid.width):
-            self._add_line([(row, col) for row in range(grid.height)])
+        for direction in DIRECTIONS:
+            for line in grid.lines(direction):
+                self._add_line(direction, line)
+        if self.style.is_half_crossed:
+            self._cross_half()
         self._count_words()
         self.model.maximize(sum(self.ease))
 
@@ -54,26 +65,29 @@ class PatternModel:
         for (row, col), is_block in self.block.items():
             if grid[row, col] != OPEN or (row, col) in grid.letter_sets:
                 model.add(is_block == (grid[row, col] == BLOCK))
-            if self.style.is_symmetric:
-                model.add(is_block == self.block[grid.height - 1 - row, grid.width - 1 - col])
+            twin = self.style.symmetry.twin((row, col), grid.height, grid.width)
+            if twin > (row, col):
+                model.add(is_block == self.block[twin])
             if not self.style.blocks_may_touch:
                 for other in self._beside({(row, col)}):
                     model.add_bool_or([~is_block, ~self.block[other]])
         cells = len(self.block)
         model.add(sum(self.block.values()) <= min(self.problem.rules.most_blocks(cells), cells - 1))
 
-    def _add_line(self, line: list[Cell]) -> None:
+    def _add_line(self, direction: Direction, line: list[Cell]) -> None:
         """Say that each cell of a row or a column is a block, or lies in exactly one run."""
         model = self.model
         covering: dict[Cell, list[Any]] = {cell: [self.block[cell]] for cell in line}
         for start in range(len(line)):
             self.run.tick()
-            for end in range(start + self.style.shortest_run, len(line) + 1):
+            for end in range(start + 1, len(line) + 1):
                 marks = "".join(self.problem.grid[cell] for cell in line[start:end])
-                if BLOCK in marks or not (words := self._fitting(marks)):
+                if BLOCK in marks or not self.style.allows_run(end - start):
+                    continue
+                if not (words := self._fitting(marks)):
                     continue
                 is_run = model.new_bool_var("")
-                self.runs[end - start].append(is_run)
+                self.runs[Site(direction, tuple(line[start:end]))] = is_run
                 for flank in [*line[max(0, start - 1) : start], *line[end : end + 1]]:
                     model.add_implication(is_run, self.block[flank])
                 for cell in line[start:end]:
@@ -84,14 +98,33 @@ class PatternModel:
         for literals in covering.values():
             model.add_exactly_one(literals)
 
+    def _cross_half(self) -> None:
+        """Say that each cell is in an entry, and each entry has enough crossed cells."""
+        model = self.model
+        for run, is_run in self.runs.items():
+            other_way: Direction = "down" if run.direction == "across" else "across"
+            # A cell is uncrossed if its run the other way has no other cell.
+            uncrossed = [self.runs[Site(other_way, (cell,))] for cell in run.cells]
+            most = 0 if run.length == 1 else run.length - run.length // 2
+            model.add(sum(uncrossed) <= most).only_enforce_if(is_run)
+        for direction, other_way in (DIRECTIONS, DIRECTIONS[::-1]):
+            for line in self.problem.grid.lines(direction):
+                singles = [self.runs.get(Site(other_way, (cell,))) for cell in line]
+                for neighbours_uncrossed in pairwise(singles):
+                    model.add_at_most_one(each for each in neighbours_uncrossed if each is not None)
+
     def _count_words(self) -> None:
         """Keep the limit on words, and leave a run for each required one."""
         rules = self.problem.rules
-        if rules.max_words is not None:
-            words = [each for length, runs in self.runs.items() if length > 1 for each in runs]
-            self.model.add(sum(words) <= min(rules.max_words, len(words)))
+        entries: dict[int, list[Any]] = defaultdict(list)  # by length
+        for run, is_run in self.runs.items():
+            if run.length > 1:
+                entries[run.length].append(is_run)
+        if (most := rules.most_words(len(self.block))) is not None:
+            words = [is_run for alike in entries.values() for is_run in alike]
+            self.model.add(sum(words) <= min(most, len(words)))
         for length, needed in Counter(map(len, set(rules.require))).items():
-            self.model.add(sum(self.runs[length] if length > 1 else []) >= needed)
+            self.model.add(sum(entries[length]) >= needed)
 
     def _fitting(self, marks: str) -> int:
         """Return how many words fit a run with these given letters."""

@@ -115,11 +115,15 @@ class IpuzReader:
         """Return the file's texts, clues and shape."""
         texts: dict[str, Any] = {key: str(self.data.get(key) or "") for key in TEXT_KEYS}
         circles = (cell for cell in self.layout if self._style(cell).get("shapebg") == "circle")
+        hints = (
+            cell for cell, item in self.layout.items() if type(item) is dict and item.get("value")
+        )
         return Presentation(
             **texts,
             clues=read_clues(self.data.get("clues"), grid, self.labels, self.notes.append),
             voids=frozenset(cell for cell in grid.cells() if self.labels.get(cell) is None),
             circles=frozenset(circles),
+            hints=frozenset(hints),
             text_form="html",
             source_format=".ipuz",
             source=self.data,

@@ -17,9 +17,11 @@ def read_clues(
     found = {}
     strays = 0
     for site, heading, position in placed_clues(lists, grid, labels):
-        _label, text = _label_and_text(lists[heading][position])
-        if text and site:
-            found[site.direction, site.cells[0]] = Clue(text, site.read(grid.rows))
+        clue = lists[heading][position]
+        if (text := text_of(clue)) and site:
+            enumeration = str(clue.get("enumeration") or "") if isinstance(clue, dict) else ""
+            enumeration = re.sub(r"(?<=\d) (?=\d)", ",", enumeration)
+            found[site.direction, site.cells[0]] = Clue(text, site.read(grid.rows), enumeration)
         elif text:
             strays += 1
     if strays:
@@ -76,12 +78,17 @@ def linked_sites(clue: Any, heading: str, grid: Grid, labels: Mapping[Cell, Any]
     return list(filter(None, sites))
 
 
-def without_text(clue: Any) -> Any:
-    """Return a clue that keeps its number, but not its text or whatever tells its answer."""
+def text_of(clue: Any) -> str:
+    """Return a clue's text."""
+    return _label_and_text(clue)[1]
+
+
+def with_text(clue: Any, text: str) -> Any:
+    """Return a clue that keeps its number, but has another text and nothing that explains it."""
     if isinstance(clue, dict):
         outdated = ("answer", "hints", "explanation", "enumeration")
-        return {key: value for key, value in clue.items() if key not in outdated} | {"clue": ""}
-    return [clue[0], ""] if isinstance(clue, list) and len(clue) > 1 else ""
+        return {key: value for key, value in clue.items() if key not in outdated} | {"clue": text}
+    return [clue[0], text] if isinstance(clue, list) and len(clue) > 1 else text
 
 
 def each_clue(data: dict[str, Any]) -> Iterator[tuple[str, Any]]:

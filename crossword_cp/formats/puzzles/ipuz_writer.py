@@ -7,7 +7,7 @@ from typing import Any
 
 from crossword_cp.formats.letters import upper
 from crossword_cp.formats.puzzles.ipuz import TEXT_KEYS, IpuzReader
-from crossword_cp.formats.puzzles.ipuz_clues import linked_sites, placed_clues, without_text
+from crossword_cp.formats.puzzles.ipuz_clues import linked_sites, placed_clues, text_of, with_text
 from crossword_cp.formats.puzzles.prose import as_html
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid
 from crossword_cp.model.puzzle import Presentation, Puzzle
@@ -69,22 +69,47 @@ def _style(cell: Cell, grid: Grid, presentation: Presentation) -> dict[str, str]
 
 
 def _refilled(puzzle: Puzzle, rows: Fill) -> dict[str, Any]:
-    """Return the file that was read with other letters, and without the clues that they outdate."""
+    """Return the file that was read, with other letters, clues or title."""
     data = copy.deepcopy(puzzle.presentation.source)
     grid = puzzle.grid
     reader = IpuzReader(data)
     before = reader.document().grid.rows
+    if puzzle.presentation.title != str(data.get("title") or ""):
+        data["title"] = puzzle.presentation.title
+    _update_clues(reader, puzzle, before, rows)
     if rows == before:
         return dict(data)
-    for site, heading, position in placed_clues(data.get("clues"), grid, reader.labels):
-        clues = data["clues"][heading]
-        linked = linked_sites(clues[position], heading, grid, reader.labels)
-        if site and any(each.read(rows) != each.read(before) for each in [site, *linked]):
-            clues[position] = without_text(clues[position])
     filled = grid.with_rows(rows)
     data["solution"] = _by_row(grid, lambda cell: _new_answer(reader, cell, filled[cell]))
     # These describe the old letters.
     return {key: value for key, value in data.items() if key not in ("checksum", "saved")}
+
+
+def _update_clues(reader: IpuzReader, puzzle: Puzzle, before: Fill, rows: Fill) -> None:
+    """Write the new clues into a file's JSON, and blank those whose entries have changed."""
+    data = reader.data
+    grid = puzzle.grid
+    unwritten = {site: puzzle.presentation.clue(site, rows) for site in sorted(grid.sites)}
+    headings = {}  # by direction
+    for site, heading, position in placed_clues(data.get("clues"), grid, reader.labels):
+        if site is None:
+            continue
+        headings[site.direction] = heading
+        clues = data["clues"][heading]
+        text = unwritten.pop(site, "")
+        linked = linked_sites(clues[position], heading, grid, reader.labels)
+        has_changed = any(each.read(rows) != each.read(before) for each in [site, *linked])
+        if text and text != text_of(clues[position]):
+            clues[position] = with_text(clues[position], text)
+        elif has_changed:
+            clues[position] = with_text(clues[position], "")
+    for site, text in unwritten.items():
+        if text:
+            heading = headings.get(site.direction, site.direction.capitalize())
+            label = reader.labels.get(site.cells[0]) or grid.numbers[site.cells[0]]
+            lists = data["clues"] if isinstance(data.get("clues"), dict) else {}
+            listed = lists[heading] if isinstance(lists.get(heading), list) else []
+            data["clues"] = lists | {heading: [*listed, [label, text]]}
 
 
 def _new_answer(reader: IpuzReader, cell: Cell, mark: str) -> Any:

@@ -2,10 +2,11 @@
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from crossword_cp.model.puzzle import Presentation, TextForm
+from crossword_cp.model.grid import Cell, Direction
+from crossword_cp.model.puzzle import Clue, Presentation, TextForm
 
 _FORMATTING = re.compile(r"</?(b|i|u|s|em|strong|big|small|sub|sup|span)(\s[^<>]*)?>", re.I)
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.I)
@@ -31,6 +32,23 @@ def as_html(presentation: Presentation) -> Presentation:
         if presentation.text_form == "html"
         else _converted(as_plain(presentation), "html", _escaped)
     )
+
+
+def with_plain_texts(
+    presentation: Presentation,
+    title: str | None = None,
+    clues: Mapping[tuple[Direction, Cell], Clue] = {},
+) -> Presentation:
+    """Return the presentation with another title, or further clues, which are plain text."""
+    if title is None and not clues:
+        return presentation
+    new = Presentation(title=title or "", clues=clues)
+    if presentation.text_form == "html":
+        new = as_html(new)
+    else:
+        presentation = as_plain(presentation)
+    title = presentation.title if title is None else new.title
+    return replace(presentation, title=title, clues={**presentation.clues, **new.clues})
 
 
 def _without_markup(text: str) -> str:

@@ -63,6 +63,7 @@ def _key(files: list[str], flags: object) -> str | None:
     formats = Path(__file__).parents[1]
     plumbing = Path(__file__).parents[2] / "plumbing"
     code = [*sorted(formats.glob("words/*.py")), formats / "letters.py", plumbing / "text.py"]
+    code.append(formats.parent / "model" / "glossary.py")
     settings = repr((flags, __version__, sys.version, chardet.__version__)).encode()
     try:
         contents = [file.read_bytes() for file in [*map(Path, files), *code]]

@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from crossword_cp.formats.inputs import Inputs
-from crossword_cp.formats.words.entries import Entries, read_entries
+from crossword_cp.formats.words.entries import Entries, Purpose, read_entries
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_ALPHABET, MAX_ENTRIES
 from crossword_cp.model.words import DEFAULT_SCORE, Words
@@ -20,9 +20,10 @@ from crossword_cp.plumbing.text import Note, decode
 class LeftOut(NamedTuple):
     """What a dictionary's files had beyond its words. As texts, these are quick to store."""
 
-    filtered: str  # `WORD;SCORE` between line ends
-    banned: str
-    accents: str  # a line for each word as it was before `--fold-accents`
+    filtered: str = ""  # `WORD;SCORE` between line ends
+    banned: str = ""
+    accents: str = ""  # a line for each word as it was before `--fold-accents`
+    glossary: str = ""  # the text of a `Glossary`
 
     def why(self, word: str) -> str | None:
         """Return why a word was left out, or None if it never was listed."""
@@ -34,28 +35,26 @@ class LeftOut(NamedTuple):
 
 
 def read_lists(
-    sources: Sequence[str],
-    encoding: str | None,
-    note: Note,
-    *,
-    may_be_empty: bool = False,
-    is_dictionary: bool = True,
+    sources: Sequence[str], encoding: str | None, note: Note, purpose: Purpose = "dictionary"
 ) -> Entries:
-    """Return the entries of all the files. One that is no dictionary may be a single phrase."""
+    """Return the entries of all the files."""
     together = Entries()
     for source in sources:
         with naming(source):
             decoding_notes: list[str] = []
             text = decode(read_bytes(source), encoding, decoding_notes.append)
             is_spreadsheet = extension(source) in (".csv", ".tsv")
-            entries = read_entries(text, is_spreadsheet=is_spreadsheet, is_dictionary=is_dictionary)
+            entries = read_entries(text, purpose, is_spreadsheet=is_spreadsheet)
             for message in decoding_notes + entries.notes:
                 note(f"{source}: {message}")
-            if not entries.words and not may_be_empty:
+            if not entries.words and purpose != "filter":
                 raise InputError("there are no words in it")
+            if purpose == "clues" and not entries.glossary.has_clues:
+                raise InputError("there are no clues in it; write a word, a tab and its clue")
             together.words += entries.words
             together.scores += entries.scores
             together.unfolded += entries.unfolded
+            together.glossary += entries.glossary
             together.changes.update(entries.changes)
             if len(together.words) > MAX_ENTRIES:
                 raise InputError(f"the lists have more than the limit of {MAX_ENTRIES:,} entries")
@@ -72,9 +71,7 @@ def require_small_alphabet(words: Iterable[str]) -> None:
 
 def to_words(entries: Entries, name: str, inputs: Inputs, note: Note) -> tuple[Words, LeftOut]:
     """Return the words that pass the flags. One note sums up what was merged or left out."""
-    read = partial(
-        read_lists, encoding=inputs.encoding, note=note, may_be_empty=True, is_dictionary=False
-    )
+    read = partial(read_lists, encoding=inputs.encoding, note=note, purpose="filter")
     changes = entries.changes.copy()
     listed = entries.words
     unfolded = entries.unfolded
@@ -104,7 +101,8 @@ def to_words(entries: Entries, name: str, inputs: Inputs, note: Note) -> tuple[W
         note(f"{name}: {counted(len(words.listed), 'word')}; {', '.join(done)}")
     lost = scores.keys() - kept.keys() if len(kept) < len(scores) else ()
     filtered = "".join(f"\n{word};{scores[word]}" for word in lost)
-    return words, LeftOut(filtered, "\n".join(["", *banned, ""]), "\n".join(unfolded))
+    banned_lines = "\n".join(["", *banned, ""])
+    return words, LeftOut(filtered, banned_lines, "\n".join(unfolded), entries.glossary.text)
 
 
 def _filtered(

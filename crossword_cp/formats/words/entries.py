@@ -4,15 +4,22 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import compress
+from typing import Literal
 
 from crossword_cp.formats.letters import SPELLING, is_letter, is_punctuation, upper
-from crossword_cp.formats.words.fields import HEADINGS, Row, read_rows
+from crossword_cp.formats.words.fields import Row, read_rows
+from crossword_cp.formats.words.layouts import HEADINGS, Clues
+from crossword_cp.formats.words.lines import SEPARATORS
 from crossword_cp.formats.words.phrases import refuse_glued_text, refuse_words_in_a_row
 from crossword_cp.model.errors import InputError
+from crossword_cp.model.glossary import Glossary
 from crossword_cp.model.limits import MAX_ENTRIES
 from crossword_cp.model.words import DEFAULT_SCORE
 
 _PLAIN_BYTES = bytes([*range(48, 58), *range(65, 91), *range(97, 123)])
+
+# What a list is for. A filter is that of `--exclude` or `--override`.
+Purpose = Literal["dictionary", "filter", "required", "clues"]
 
 
 @dataclass
@@ -24,10 +31,11 @@ class Entries:
     changes: Counter[str] = field(default_factory=Counter)  # what was done, and to how many
     notes: list[str] = field(default_factory=list)
     unfolded: list[str] = field(default_factory=list)  # the words before `--fold-accents`
+    glossary: Glossary = field(default_factory=Glossary)
 
 
 def read_entries(
-    text: str, *, first_line: int = 1, is_spreadsheet: bool = False, is_dictionary: bool = True
+    text: str, purpose: Purpose = "dictionary", *, first_line: int = 1, is_spreadsheet: bool = False
 ) -> Entries:
     """Return the words of a list, in capitals, and their scores."""
     _require_few_entries(text)
@@ -39,7 +47,9 @@ def read_entries(
         text = text.removeprefix(heading)
     entries = None if spelling.language == "tr" else _read_clean(text)
     if entries is None:
-        entries = _read_untidy(text, first_line, is_dictionary)
+        has_columns = is_spreadsheet or purpose == "clues"
+        clues = Clues(SEPARATORS if has_columns else "\t", are_expected=purpose == "clues")
+        entries = _read_untidy(text, first_line, purpose, clues)
     if spelling.fold_accents:
         entries.unfolded = entries.words
         entries.words = spelling.folded("\n".join(entries.words)).split("\n")[: len(entries.words)]
@@ -52,19 +62,18 @@ def read_entries(
     return entries
 
 
-def _read_untidy(text: str, first_line: int, is_dictionary: bool) -> Entries:
+def _read_untidy(text: str, first_line: int, purpose: Purpose, clues: Clues) -> Entries:
     """Read a list by its whole grammar, line by line."""
     entries = Entries()
     spelling = SPELLING.get()
-    rows, layout = read_rows(text, first_line, entries.notes.append)
+    rows, layout = read_rows(text, first_line, entries.notes.append, clues)
     refuse_glued_text(rows, are_phrases=spelling.phrases)
-    if is_dictionary and not (spelling.phrases or layout.has_heading):
+    if purpose == "dictionary" and not (spelling.phrases or layout.has_heading):
         refuse_words_in_a_row(rows)
     if not rows:
         return entries
     _note_possible_title(rows, entries.notes)
     written = [row.word for row in rows]
-    lines = [row.line for row in rows]
     entries.scores = [DEFAULT_SCORE if row.score is None else row.score for row in rows]
     # All at once, as one string: a call for each of a million words would take seconds.
     joined = "\n".join(written)
@@ -73,18 +82,33 @@ def _read_untidy(text: str, first_line: int, is_dictionary: bool) -> Entries:
     capitals = upper(spelling.cased(joined))
     others = {mark for mark in set(capitals) if mark != "\n" and not is_letter(mark)}
     if "\ufffd" in others:
-        line = lines[capitals.count("\n", 0, capitals.index("\ufffd"))]
+        line = rows[capitals.count("\n", 0, capitals.index("\ufffd"))].line
         raise InputError("a letter was lost (U+FFFD) when this file was saved", line=line)
     symbols = {mark for mark in others if not is_punctuation(mark)}
     bare = capitals.translate(dict.fromkeys(map(ord, others - symbols)))
     entries.words = upper(bare).split("\n")
-    is_shortened = map(str.__ne__, entries.words, capitals.split("\n"))
+    phrases = capitals.split("\n")
+    is_shortened = map(str.__ne__, entries.words, phrases)
     if shortened := list(compress(written, is_shortened)):
         example = f"the longest is {max(shortened, key=len)!r:.60}"
         entries.changes[f"had spaces or punctuation dropped ({example})"] = len(shortened)
+    if shortened or layout.clue_column is not None:
+        entries.glossary = _glossary(rows, entries.words, phrases)
     if symbols or not all(entries.words):
-        _skip_unusable(entries, symbols, lines)
+        _skip_unusable(entries, symbols, rows, purpose)
     return entries
+
+
+def _glossary(rows: list[Row], words: list[str], phrases: list[str]) -> Glossary:
+    """Return the glossary of the rows that have a clue, or whose word was written as a phrase."""
+    folded = SPELLING.get().folded
+    return Glossary(
+        "".join(
+            Glossary.line(folded(word), "" if phrase == word else folded(phrase), row.clue)
+            for row, word, phrase in zip(rows, words, phrases, strict=True)
+            if row.clue or phrase != word
+        )
+    )
 
 
 def _note_possible_title(rows: list[Row], notes: list[str]) -> None:
@@ -125,10 +149,14 @@ def _read_clean(text: str) -> Entries | None:
         return None
 
 
-def _skip_unusable(entries: Entries, symbols: set[str], lines: list[int]) -> None:
+def _skip_unusable(entries: Entries, symbols: set[str], rows: list[Row], purpose: Purpose) -> None:
     """Drop each entry with a symbol or no letter. Without its `+`, `C++` would be another word."""
     usable = [bool(word) and symbols.isdisjoint(word) for word in entries.words]
-    why = f"skipped for symbols or no letters (first at line {lines[usable.index(False)]})"
+    first = rows[usable.index(False)]
+    if purpose == "required":
+        cause = f"{first.word!r:.60} has a symbol or no letter, so no grid can hold it"
+        raise InputError(cause, line=first.line)
+    why = f"skipped for symbols or no letters (first at line {first.line})"
     entries.changes[why] = usable.count(False)
     entries.words = list(compress(entries.words, usable))
     entries.scores = list(compress(entries.scores, usable))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from crossword_cp.formats.inputs import LANGUAGE
 from crossword_cp.formats.letters import SPELLING, is_letter, is_punctuation
-from crossword_cp.formats.words.fields import meaningful_lines
 from crossword_cp.formats.words.lemmas import Families
+from crossword_cp.formats.words.lines import meaningful_lines
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.words import Words
 from crossword_cp.plumbing.files import naming, read_bytes

@@ -27,12 +27,12 @@ def read_letter_values(source: str, encoding: str | None, note: Note) -> dict[st
             rows, _ = read_rows(text, 1, note_on_file)
         except InputError as error:  # its advice is for a word list
             raise _refusal(text, error.line or 1) from None
-        for line, written, value, _ in rows:
-            letter = SPELLING.get()(written)
-            if len(letter) != 1 or not is_letter(letter) or value is None:
-                raise _refusal(text, line)
-            if values.setdefault(letter, value) != value:
-                raise InputError(f"{letter} already has the value {values[letter]}", line=line)
+        for row in rows:
+            letter = SPELLING.get()(row.word)
+            if len(letter) != 1 or not is_letter(letter) or row.score is None:
+                raise _refusal(text, row.line)
+            if values.setdefault(letter, row.score) != row.score:
+                raise InputError(f"{letter} already has the value {values[letter]}", line=row.line)
         if not values:
             raise InputError("there are no letters in it")
     return values

@@ -10,7 +10,8 @@ from crossword_cp.formats.words.fields import Row
 from crossword_cp.model.errors import InputError
 
 _ADVICE = "if it is one entry, give --phrases"
-_CLUE = "seems to have a clue; write WORD;SCORE;CLUE"
+_CLUE = "seems to have a clue; set it off with a tab"
+_SEVERAL = "may be several entries; write each on its own line, or set a clue off with a tab"
 
 # Each pattern has the cause that is given for it.
 _IN_ANY_WORD = {
@@ -24,7 +25,7 @@ _IN_A_BARE_WORD = {
     r"^\d+[.)] *[^\W\d]|^\d+[.)]? +[^\W\d]": "seems to be numbered; leave the numbers out",
     r"\S +(#|//)": "has a comment; put that on a line of its own",
     r"[^\WA-Z\d]/[A-Z\d]+$": "has Hunspell's flags, but the file lacks Hunspell's first line",
-    r"[,;\uff0c\uff1b\u3001\u060c]\W*\w": "may be several entries; write each on its own line",
+    r"[,;\uff0c\uff1b\u3001\u060c]\W*\w": _SEVERAL,
     r"(^|\s)\d+\s|\s\d+%?$": "has a number, and a space does not set off a score; write WORD;SCORE",
     r"\w\W*([:|=\t\uff1a]|\s[-\u2013\u2014]+\s|\s\s)\W*\w": _CLUE,
     r"^(?!([A-Z]{1,2}/[A-Z]{1,2}|\d\d?/\d\d?)$).*\w\W*/\W*\w": "has a slash; write one entry",
@@ -69,5 +70,4 @@ def _refuse_list_of_clues(rows: list[Row]) -> None:
 def refuse_words_in_a_row(rows: list[Row]) -> None:
     """Refuse a dictionary whose every line is like `cat dog emu`, since it fills no grid."""
     if rows and all(row.is_bare and len(row.word.split()) > 2 for row in rows):
-        cause = "may be several entries; write each on its own line"
-        raise InputError(f"{rows[0].word!r:.60} {cause} ({_ADVICE})", line=rows[0].line)
+        raise InputError(f"{rows[0].word!r:.60} {_SEVERAL} ({_ADVICE})", line=rows[0].line)

@@ -6,25 +6,20 @@ A draft is rows like a fill's, in which some cells are still open.
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from crossword_cp.engine.lexicon import Lexicon
 from crossword_cp.engine.network import Network
-from crossword_cp.engine.search.portfolio import Incumbent
 from crossword_cp.engine.search.searcher import Searcher
 from crossword_cp.model.grid import OPEN, Fill
 from crossword_cp.model.problem import Problem
-from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.model.resources import Required, resources_of
 from crossword_cp.model.run import Run
 from crossword_cp.model.slot import Slot
-from crossword_cp.model.styles import STYLES
 from crossword_cp.model.words import WordTable
 
 SET_UP_WORK = 20_000  # for each cell: the Python that hands a draft to the engine
 
 
-class Brief:
+class DesignProblem:
     """A design's grid, rules and words, as all the methods share them."""
 
     def __init__(self, problem: Problem, run: Run) -> None:
@@ -33,11 +28,12 @@ class Brief:
         self.grid = grid
         self.rules = rules
         self.run = run
-        self.puzzle = Puzzle(grid, problem.words, rules)
-        self.style = STYLES[str(rules.design)]
+        self.puzzle = problem.puzzle
+        self.style = rules.style
         self.cells = grid.height * grid.width
         self.most_blocks = rules.most_blocks(self.cells)
-        self.most_words = self.cells if rules.max_words is None else rules.max_words
+        most_words = rules.most_words(self.cells)
+        self.most_words = self.cells if most_words is None else most_words
         self.set_up_work = SET_UP_WORK * self.cells
         self.fixed = {cell: grid[cell] for cell in grid.cells() if grid[cell] != OPEN}
         self.lettered = {*grid.givens, *grid.letter_sets}  # these cannot become blocks
@@ -45,7 +41,7 @@ class Brief:
         self.tables = {
             length: problem.words.tables[length]
             for length in self.puzzle.lengths
-            if length >= self.style.shortest_run and problem.words.tables.get(length)
+            if length >= self.style.shortest_entry and problem.words.tables.get(length)
         }
         # One index serves every pattern: that of a problem with a site of each length.
         self._site_of_length = {length: _lone_site(table) for length, table in self.tables.items()}
@@ -79,17 +75,6 @@ class Brief:
         return bool(
             network and not network.problem.grid.lone_cells and Searcher(network).propagate()
         )
-
-    def offer(self, fill: Fill, best: Incumbent) -> None:
-        """Offer a design to an incumbent, which holds it as its text."""
-        text = "".join(fill).encode(errors="surrogatepass")
-        best.offer(np.frombuffer(text, np.uint8), self.puzzle.score(fill))
-
-    def rows(self, best: Incumbent) -> Fill:
-        """Return the design that an incumbent holds."""
-        text = best.fill.tobytes().decode(errors="surrogatepass")
-        width = self.grid.width
-        return tuple(text[at : at + width] for at in range(0, len(text), width))
 
 
 def _lone_site(table: WordTable) -> Slot:

@@ -1,8 +1,4 @@
-"""Why a design cannot exist, where counting or one look at the given cells shows it.
-
-A search would have to try every pattern of blocks to learn the same. `native` asks here first,
-and any backend's "no fill" is explained from here.
-"""
+"""Why no pattern of blocks can be filled, where counting or one look at the cells shows it."""
 
 import math
 import re
@@ -12,49 +8,46 @@ from itertools import groupby
 
 from crossword_cp.model.grid import (
     BLOCK,
+    DIRECTIONS,
     OPEN,
     Cell,
+    Direction,
     connected_pieces,
     neighbours,
     place_name,
-    transposed,
 )
 from crossword_cp.model.puzzle import Puzzle
-from crossword_cp.model.styles import STYLES
 from crossword_cp.plumbing.numbers import counted
 
 Stretch = list[Cell]  # the cells of a row or a column, from one block or edge to the next
-DIRECTIONS = ("across", "down")
 
 
-def obstacle(puzzle: Puzzle, tick: Callable[[], None] = lambda: None) -> str | None:
-    """Return the rule that every design would break, or None if there may be a design."""
-    return next(_Inspection(puzzle, tick).causes(), None)
-
-
-class _Inspection:
-    """Each of its checks yields causes, and may take it that the checks before found none."""
+class Inspection:
+    """Looks at a design whose pattern of blocks is to be filled from a dictionary."""
 
     def __init__(self, puzzle: Puzzle, tick: Callable[[], None]) -> None:
-        self.grid = grid = puzzle.grid
+        grid = puzzle.grid
+        self.grid = grid
+        self.twin = puzzle.twin
         self.rules = puzzle.rules
         self.words = puzzle.words
         self.tick = tick
-        self.style = STYLES[str(self.rules.design)]
+        self.style = self.rules.style
         self.cells = set(grid.cells())
         self.most_blocks = self.rules.most_blocks(len(self.cells))
         self.given_blocks = {cell for cell in self.cells if grid[cell] == BLOCK}
         self.blocks = set(self.given_blocks)  # those that every design has
         self.lettered = {*grid.givens, *grid.letter_sets}
-        self.kept_open = self.lettered | set(map(self._twin, self.lettered))
+        self.kept_open = self.lettered | set(map(self.twin, self.lettered))
         self.lengths = [
             length
             for length in puzzle.lengths
-            if length >= self.style.shortest_run and length in self.words.tables
+            if length >= self.style.shortest_entry and length in self.words.tables
         ]
         self.longest = max(self.lengths, default=1)
 
     def causes(self) -> Iterator[str]:
+        """Yield causes. Each check may take it that those before have found none."""
         yield from self._required_lengths()
         yield from self._symmetry()
         yield from self._short_stretches()
@@ -65,45 +58,36 @@ class _Inspection:
         yield from self._letter_count()
         yield from self._given_letters()
         yield from self._repeated_entries()
-        yield from self._clashing_required_words()
 
-    def _twin(self, cell: Cell) -> Cell:
-        if not self.style.is_symmetric:
-            return cell
-        return self.grid.height - 1 - cell[0], self.grid.width - 1 - cell[1]
-
-    def _stretches(self, direction: str) -> Iterator[Stretch]:
-        rows = range(self.grid.height)
-        columns = range(self.grid.width)
-        if direction == "across":
-            lines = [[(row, column) for column in columns] for row in rows]
-        else:
-            lines = [[(row, column) for row in rows] for column in columns]
-        for line in lines:
+    def _stretches(self, direction: Direction) -> Iterator[Stretch]:
+        """Yield the stretches that the blocks which every design has leave in one direction."""
+        for line in self.grid.lines(direction):
             for is_block, cells in groupby(line, self.blocks.__contains__):
                 if not is_block:
                     yield list(cells)
 
     def _required_lengths(self) -> Iterator[str]:
+        """Yield a cause for each required word that is too short or too long."""
         for word in self.rules.require:
             if len(word) not in self.lengths:
                 yield f"{word} is required, but no entry can have {counted(len(word), 'cell')}"
 
     def _symmetry(self) -> Iterator[str]:
+        """Add the twin of each given block, and yield a cause where that has a letter."""
         for block in sorted(self.given_blocks):
-            twin = self._twin(block)
+            twin = self.twin(block)
             if twin in self.lettered:
                 yield (
-                    f"the blocks must be the same after a half turn, but the block at "
+                    f"the blocks must be the same {self.style.symmetry.value}, but the block at "
                     f"{place_name(block)} lands on the letter at {place_name(twin)}; "
                     "move one, or give --clear"
                 )
             self.blocks.add(twin)
 
     def _short_stretches(self) -> Iterator[str]:
-        """A stretch that is too short for an entry has to become blocks, which may leave more."""
-        shortest = self.style.shortest_run
-        while True:
+        """Block each stretch that is too short for an entry. Yield a cause if it has a letter."""
+        shortest = self.style.shortest_entry
+        while self.style.is_fully_crossed:
             self.tick()
             short = [
                 (cell, direction)
@@ -123,6 +107,7 @@ class _Inspection:
             self.blocks.update(cell for cell, _ in short)
 
     def _touching_blocks(self) -> Iterator[str]:
+        """Yield a cause for two blocks that share an edge, if the style forbids that."""
         if self.style.blocks_may_touch:
             return
         for block in sorted(self.blocks):
@@ -133,7 +118,7 @@ class _Inspection:
                 )
 
     def _pieces(self) -> Iterator[str]:
-        """All pieces but one would have to become blocks."""
+        """Yield a cause if the open cells are in pieces, and all but one cannot become blocks."""
         pieces = list(map(set, connected_pieces(self.cells - self.blocks)))
         if not pieces:
             yield "a design has some open cells, but this grid has no room for an entry"
@@ -141,7 +126,7 @@ class _Inspection:
             piece
             for piece in pieces
             if self.kept_open <= piece
-            and self._twin(min(piece)) in piece
+            and self.twin(min(piece)) in piece
             and self.style.blocks_may_touch
             and len(self.cells) - len(piece) <= self.most_blocks
         ]
@@ -152,6 +137,7 @@ class _Inspection:
             )
 
     def _block_count(self) -> Iterator[str]:
+        """Yield a cause if every design has more blocks than it may."""
         limit = f"the limit is {self.most_blocks}; --max-blocks raises it"
         given = counted(len(self.given_blocks), "block")
         if len(self.given_blocks) > self.most_blocks:
@@ -167,18 +153,18 @@ class _Inspection:
                 )
 
     def _word_count(self) -> Iterator[str]:
-        if self.rules.max_words is None:
-            return
+        """Yield a cause if every design has more words than it may."""
+        most = self.rules.most_words(len(self.cells))
         needed = max(len(set(self.rules.require)), sum(map(self._fewest_words, DIRECTIONS)))
-        if needed > self.rules.max_words:
+        if most is not None and needed > most:
             yield (
-                f"any design has at least {counted(needed, 'word')}, and the limit is "
-                f"{self.rules.max_words}; --max-words raises it"
+                f"any design has at least {counted(needed, 'word')}, and the limit is {most}; "
+                "--max-words raises it"
             )
 
-    def _fewest_words(self, direction: str) -> int:
+    def _fewest_words(self, direction: Direction) -> int:
         """Return a lower bound: each stretch has a word, unless spare blocks leave it none."""
-        may_be_unchecked = self.style.shortest_run == 1
+        may_be_unchecked = self.style.allows_run(1)
         spare = self.most_blocks - len(self.blocks)
         words = 0
         for stretch in sorted(self._stretches(direction), key=len):
@@ -192,8 +178,9 @@ class _Inspection:
         return max(words, math.ceil((len(self.cells) - self.most_blocks) / self.longest))
 
     def _letter_count(self) -> Iterator[str]:
+        """Yield a cause if the words have too few letters, or the required ones too many."""
         open_cells = len(self.cells) - self.most_blocks
-        needed = open_cells if self.style.shortest_run == 1 else 2 * open_cells
+        needed = 2 * open_cells if self.style.is_fully_crossed else open_cells
         listed = sum(length * sum(self.words.tables[length].copies) for length in self.lengths)
         if open_cells > 1 and listed < needed and not self.rules.allow_reuse:
             yield (
@@ -206,7 +193,10 @@ class _Inspection:
             yield f"the required words have {required:,} letters, and there is room for {room:,}"
 
     def _given_letters(self) -> Iterator[str]:
-        lists = {n: "\n".join(self.words.tables[n].words) for n in self.lengths if self.lettered}
+        """Yield a cause for a given letter through which no word can run."""
+        if not self.lettered:
+            return
+        lists = {length: "\n".join(self.words.tables[length].words) for length in self.lengths}
         for direction in DIRECTIONS:
             for stretch in self._stretches(direction):
                 fitted_up_to = 0
@@ -220,6 +210,7 @@ class _Inspection:
                             )
 
     def _repeated_entries(self) -> Iterator[str]:
+        """Yield a cause for an entry that is given more often than it is listed."""
         stretches = (each for direction in DIRECTIONS for each in self._stretches(direction))
         entries = Counter("".join(self.grid[cell] for cell in stretch) for stretch in stretches)
         for entry, times in entries.items():
@@ -227,26 +218,12 @@ class _Inspection:
             if is_word and times > self.words.copies(entry) and not self.rules.allow_reuse:
                 yield f"the grid gives {entry} {times} times; --allow-reuse permits that"
 
-    def _clashing_required_words(self) -> Iterator[str]:
-        """Two words may clash only if the grid gives both."""
-        lines = " ".join([*self.grid.rows, *transposed(self.grid.rows)])
-        limit = self.rules.max_shared_substring
-        holders: dict[object, str] = {}
-        for word in self.rules.require:
-            clashes = dict.fromkeys(self.rules.family_numbers.get(word, ()), "are of one family")
-            parts = [word[at : at + limit + 1] for at in range(len(word) - limit)] if limit else []
-            shared = {part: f"share {part}; --max-shared-substring allows less" for part in parts}
-            for item, cause in [*clashes.items(), *shared.items()]:
-                other = holders.setdefault(item, word)
-                if other != word and not (word in lines and other in lines):
-                    yield f"{other} and {word} are both required, but they {cause}"
-
     def _end_of_an_entry(self, stretch: Stretch, at: int, lists: dict[int, str]) -> int:
         """Return where some possible entry through this position ends, or 0 if there is none."""
         marks = [
             OPEN if self.grid[cell] == OPEN else re.escape(self.grid[cell]) for cell in stretch
         ]
-        unchecked = [1] if self.style.shortest_run == 1 else []
+        unchecked = [1] if self.style.allows_run(1) else []
         for length in [*unchecked, *self.lengths]:
             for start in range(max(0, at - length + 1), min(at, len(stretch) - length) + 1):
                 end = start + length

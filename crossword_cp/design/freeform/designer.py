@@ -1,0 +1,170 @@
+"""The designer for the free-form style, and its two methods."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from crossword_cp.design.freeform.exhaustive import Enumeration, design_of_letters
+from crossword_cp.design.freeform.layout import Layout
+from crossword_cp.design.freeform.moves import anneal
+from crossword_cp.design.obstacles.freeform import most_crossings
+from crossword_cp.design.solver import Designer, offer
+from crossword_cp.engine.search.portfolio import LEAST_SHARE, Incumbent, Method
+from crossword_cp.engine.search.searcher import CALL_WORK, NO_SCORE, SLICE
+from crossword_cp.model.errors import OutOfTimeError
+from crossword_cp.model.grid import Fill
+from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.run import Run
+from crossword_cp.plumbing.numbers import first_few
+
+TEMPERATURES = np.geomspace(1_000, 300, 10).astype(int).tolist()  # in thousandths of a crossing
+MOVES = 60  # of the first cooling, for each word at each temperature
+MOST_FIRST_MOVES = 1_500  # at each temperature, however many words there are
+GROWTH = 1.3  # each cooling is this many times as slow as the last
+# What each row and column of a layout costs, in crossings. The best design is by crossings alone.
+SPRAWL_COST = 0.3
+SPRAWL_COST_FOR_BEST = 0.01
+LAST_SECONDS = 0.2  # with less time left, a first design is handed over before it has cooled
+LAST_NODES = 2_000
+PATIENCE = 600 * SLICE  # after so much work, the user is told which words have no place yet
+NAMED_WORDS = 50
+
+FEW_WORDS = 8  # with more, the exhaustive search seldom ends
+NODE_WORK = 20_000  # the Python of one of its steps
+PROVER_DELAY = 4 * SLICE
+
+
+class FreeForm(Designer):
+    """Lays the required words across each other."""
+
+    def __init__(self, puzzle: Puzzle, run: Run) -> None:
+        super().__init__(puzzle, run)
+        self.annealers: list[Annealing] = []
+
+    def finders(self, seed: int) -> list[Method]:
+        self.annealers.append(Annealing(self.puzzle, self.run, seed))
+        return [self.annealers[-1]]
+
+    def prover(self) -> Method:
+        return Exhaustive(self.puzzle, self.run, self.annealers[-1])
+
+    def every_design(self) -> Iterator[Fill]:
+        for design in Enumeration(self.puzzle).designs():
+            self.run.nodes += 1
+            self.run.tick()
+            if design:
+                yield design
+
+    def designs(self) -> Iterator[Fill]:
+        """Yield the designs. At a limit, name the words that have found no place."""
+        try:
+            yield from super().designs()
+        except OutOfTimeError:
+            layouts = (annealer.layout for annealer in self.annealers)
+            fullest = min(layouts, key=lambda layout: layout.best_missing, default=None)
+            if fullest is None or not (left_out := _left_out(fullest)):
+                raise
+            limit = "time" if self.run.time_left() < 0 else "node"
+            raise OutOfTimeError(
+                f"gave up at the {limit} limit, with no place for {left_out}"
+            ) from None
+
+
+def _left_out(layout: Layout) -> str:
+    """Name the words that the best layout lacks, if there has been any."""
+    if layout.best_value == -math.inf:
+        return ""
+    return first_few(layout.best_left_out(), NAMED_WORDS)
+
+
+class Annealing(Method):
+    """Cools a layout again and again, ever more slowly."""
+
+    def __init__(self, puzzle: Puzzle, run: Run, seed: int) -> None:
+        self.puzzle = puzzle
+        self.run = run
+        self.work = 0
+        words = list(dict.fromkeys(puzzle.rules.require))
+        layout = Layout(puzzle.grid, words, seed)
+        layout.value = -math.inf
+        layout.sprawl_cost = SPRAWL_COST_FOR_BEST if run.task == "best" else SPRAWL_COST
+        # Each crossing saves a cell, which is then a block.
+        cells = puzzle.grid.height * puzzle.grid.width
+        layout.most_crossings = len(layout.text) - cells + puzzle.rules.most_blocks(cells)
+        self.layout = layout
+        self.bound = most_crossings(words)
+        self.offered_value = -math.inf
+
+    @property
+    def has_design(self) -> bool:
+        """Return whether some layout has had all the words."""
+        return self.layout.best_missing == 0
+
+    def steps(self, best: Incumbent) -> Iterator[int]:
+        """Cool and reheat without end. A first design is offered once it has cooled."""
+        run = self.run
+        if run.task == "best":
+            best.bound = self.bound
+            run.bound = self.bound
+        moves: float = min(MOVES * self.layout.words, MOST_FIRST_MOVES)
+        while True:
+            for temperature in TEMPERATURES:
+                for work in self._anneal(int(moves), temperature):
+                    is_late = run.time_left() < LAST_SECONDS or run.nodes_left() < LAST_NODES
+                    if run.task == "best" or is_late:
+                        self._offer(best)
+                    yield work
+            self._offer(best)
+            moves *= GROWTH
+
+    def _anneal(self, moves: int, temperature: int) -> Iterator[int]:
+        """Try that many moves, each of which is a node, a slice of work at a time."""
+        layout = self.layout
+        while moves:
+            at_once = min(moves, 1 + max(0, min(LAST_NODES, self.run.nodes_left()) // 2))
+            done = anneal(layout, at_once, SLICE, temperature)
+            moves -= done
+            self.run.nodes += done
+            if self.work < PATIENCE <= self.work + layout.work and (words := _left_out(layout)):
+                self.run.note(f"no place yet for {words}; a larger grid would help")
+            self.work += layout.work
+            yield layout.work + CALL_WORK
+
+    def _offer(self, best: Incumbent) -> None:
+        """Offer the best layout, if it has all the words and is new."""
+        layout = self.layout
+        if self.has_design and layout.best_value > self.offered_value:
+            self.offered_value = layout.best_value
+            if design := design_of_letters(self.puzzle, layout.best_letters()):
+                offer(self.puzzle, design, best)
+
+
+class Exhaustive(Method):
+    """Tries every layout. It alone finds words that lie side by side."""
+
+    delay = PROVER_DELAY
+
+    def __init__(self, puzzle: Puzzle, run: Run, annealing: Annealing) -> None:
+        self.puzzle = puzzle
+        self.run = run
+        self.annealing = annealing
+        self.share = 1.0 if len(puzzle.rules.require) <= FEW_WORDS else LEAST_SHARE
+
+    def steps(self, best: Incumbent) -> Iterator[int]:
+        """Offer each design, and then set the bound to the best score."""
+        annealing = self.annealing
+        for design in Enumeration(self.puzzle).designs():
+            # A first design is better left to the annealer, which is about to offer its own.
+            while (
+                best.score == NO_SCORE
+                and annealing.has_design
+                and annealing.offered_value == -math.inf
+            ):
+                yield SLICE
+            self.run.nodes += 1
+            if design:
+                offer(self.puzzle, design, best)
+            yield NODE_WORK
+        best.bound = best.score
+        yield 0
