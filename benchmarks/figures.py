@@ -1,10 +1,12 @@
 """Times whole commands, which no suite can, and writes the tables of docs/results.md.
 
 python benchmarks/figures.py commands DATA    # DATA holds the public data
+python benchmarks/figures.py designs DATA
 python benchmarks/figures.py workers
 python benchmarks/figures.py page RESULTS     # RESULTS holds a result folder for each suite
 """
 
+import json
 import math
 import os
 import re
@@ -13,27 +15,36 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from crossword_cp.benchmarking.records import Record, read_folder
 from crossword_cp.benchmarking.report import tables as report_tables
 from crossword_cp.benchmarking.report.plots import plots
 from crossword_cp.benchmarking.report.summary import Report
+from crossword_cp.model.grid import Grid
 from crossword_cp.plumbing.tables import Table, render_table, shown
 
-DOCS = Path(__file__).absolute().parent.parent / "docs"
+HERE = Path(__file__).absolute().parent
+DOCS = HERE.parent / "docs"
+SEEDS = 5
 LONG_COUNT = ["open-6x6", "--count", "--backend", "native,symmetry=off"]
 
 
-def waited(*arguments: object, cache: str | None = None) -> float:
-    """Return the seconds that a whole `solve` command takes, or infinity if it fails."""
+def solved(*arguments: object, cache: str | None = None) -> tuple[float, str]:
+    """Return the seconds of a whole `solve` command, infinite if it fails, and its output."""
     command = [sys.executable, "-m", "crossword_cp", "solve", *map(str, arguments)]
     environment = os.environ | ({"CROSSWORD_CP_CACHE": cache} if cache else {})
     started = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, env=environment)
-    return math.inf if done.returncode else time.perf_counter() - started
+    done = subprocess.run(command, capture_output=True, env=environment, text=True)
+    return math.inf if done.returncode else time.perf_counter() - started, done.stdout
+
+
+def waited(*arguments: object, cache: str | None = None) -> float:
+    """Return the seconds alone."""
+    seconds, _output = solved(*arguments, cache=cache)
+    return seconds
 
 
 def commands(data: str) -> None:
@@ -45,11 +56,40 @@ def commands(data: str) -> None:
         grids = (Path(data, "grids", f"15.0{n}.txt") for n in (1, 1, 2, 3, 4, 5))
         _, *times = (waited(grid, *words, *flags) for grid in grids)  # the first fills the cache
         print("15 x 15", *flags, f"{median(times):.2f} s")
-    design = ["open-15x15", "--design", "american", "--max-words", 78, "--max-blocks", 42, *words]
-    design += ["--time-limit", 20]
-    themes = sorted(Path(__file__).with_name("themes").iterdir())
-    _, *times = (waited(*design, "--require", theme) for theme in [themes[0], *themes])
-    print(f"a design around a theme: {median(times):.2f} s, and {max(times):.2f} s at the most")
+
+
+def designs(data: str) -> None:
+    """Print a table's rows: the time that a design takes, and what it is like, over five seeds."""
+    stwl50 = ["--words", Path(data, "words", "stwl.dict"), "--min-score", 50]
+    themes = sorted((HERE / "themes").iterdir())
+    biology = [HERE / "lists" / "biology.txt"]
+    works = [
+        ("25 words", "open-21x21", "freeform", biology, []),
+        ("25 words, best", "open-21x21", "freeform", biology, ["--best", "--time-limit", 10]),
+        ("100 words", "open-45x45", "freeform", [HERE / "lists" / "hundred.txt"], []),
+        ("British", "open-15x15", "british", [HERE / "lists" / "family.txt"], []),
+        ("ten themes", "open-15x15", "american", themes, stwl50),
+        ("mirrored", "open-15x15", "mirror", [HERE / "lists" / "dances.txt"], stwl50),
+        ("21 x 21", "open-21x21", "american", [HERE / "lists" / "sunday.txt"], stwl50),
+    ]
+    for name, grid, style, lists, flags in works:
+        command = [grid, "--design", style, "--json", "--time-limit", 60, *flags]
+        solved(*command, "--require", lists[0], "--time-limit", 1)  # this fills the cache
+        by_list = [
+            [solved(*command, "--require", file, "--seed", seed) for seed in range(SEEDS)]
+            for file in lists
+        ]
+        times = [median(seconds for seconds, _output in runs) for runs in by_list]
+        results = [json.loads(output) for runs in by_list for _seconds, output in runs]
+        grids = [Grid.of(result["fills"][0]) for result in results if result["fills"]]
+        threes = [sum(site.length == 3 for site in grid.sites) for grid in grids]
+        print(
+            f"{name}: {median(times):.2f} s, slowest list {max(times):.2f} s;",
+            f"{len(grids)} of {len(results)} designed;",
+            f"{sum('broken_conventions' in result for result in results)} break a convention;",
+            f"{median(len(grid.crossed_cells) for grid in grids)} crossings;",
+            f"{median(threes)} entries of three letters",
+        )
 
 
 def workers() -> None:
@@ -126,5 +166,5 @@ def page(results: str) -> None:
 
 
 if __name__ == "__main__":
-    jobs: dict[str, Callable[..., None]] = {"commands": commands, "workers": workers, "page": page}
+    jobs: dict[str, Any] = {job.__name__: job for job in (commands, designs, workers, page)}
     jobs[sys.argv[1]](*sys.argv[2:])

@@ -290,6 +290,8 @@ def test_the_share_filled_is_plotted_against_the_estimate():
     for number, instance in enumerate(stored.manifest.instances.values()):
         instance.task = "first"
         instance.log10_fills = 15.0 - number
-    lines = curves.by_estimate(Report(stored)).lines
+    plot = curves.by_estimate(Report(stored))
+    assert plot.title == "Instances: 8, 8, 8"
+    lines = plot.lines
     assert lines["a"] == [(-4, 0), (4, 7 / 8), (12, 1)]
     assert lines["b"] == [(-4, 0), (4, 0), (12, 6 / 8)]

@@ -104,14 +104,14 @@ def test_the_usual_limit_on_words(style, cells, most):
 
 
 def test_the_checker_keeps_the_usual_limit():
-    rows = [line.replace(".", "A") for line in generate.american(15, 15, 0.3, Random(2))]
+    rows = [line.replace(".", "A") for line in generate.american(15, 15, 0.3, Random(1))]
     assert len(all_runs(rows)) > 78
     puzzle = Puzzle.of(["." * 15] * 15, [], design="american", max_blocks=99)
     with pytest.raises(WrongAnswerError, match=f"{len(all_runs(rows))} words, and may have 78"):
         Checker(puzzle).score(rows)
 
 
-@pytest.mark.parametrize("grid", ["open-15x15", "open-12x13"])
+@pytest.mark.parametrize("grid", ["open-15x15", "open-14x14"])
 def test_a_british_design_is_a_lattice(grid):
     rows, broken = design(["MOTHERTONGUE", "FATHERFIGURE"], "british", grid)
     words = all_runs(rows)

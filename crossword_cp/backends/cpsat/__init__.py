@@ -23,8 +23,9 @@ UNTRUE = re.compile(
     "|debug_.*|catch_sigint_signal|use_optional_variables|solution_pool.*|fill_additional.*"
 )
 LIMITS = ("max_time_in_seconds", "max_deterministic_time", "max_number_of_conflicts")
+STAGE_CONFLICTS = 200_000  # for the small model of a free-form design
 MODULES = (
-    *("cpsat.booleans", "cpsat.textbook", "cpsat.designs", "cpsat.freeform"),
+    *("cpsat.booleans", "cpsat.textbook", "cpsat.designs", "cpsat.placements"),
     *("rivals.patches", "rivals.stages"),
 )
 
@@ -67,22 +68,38 @@ class CpSat(Rival):
         from crossword_cp.backends.cpsat.designs import designs
 
         if self.problem.rules.is_free_form:
-            return self.to_the_end(Attempt(self.problem, self.run.task))
+            return self._free_forms()
         if self.problem.rules.design:
             return designs(type(self), self.problem, self.run)
         return super().fills()
 
+    def _free_forms(self) -> Iterator[Fill]:
+        """Yield free-form designs: those of the small model first, and then of the whole."""
+        from crossword_cp.backends.cpsat.coordinates import CoordinateModel
+        from crossword_cp.backends.cpsat.search import search
+
+        problem = self.problem
+        run = self.run
+        if run.task in ("first", "best") and self.uses_stages() and CoordinateModel.suits(problem):
+            stages = [Attempt(problem, "first", STAGE_CONFLICTS), Attempt(problem, "best")]
+            for stage in stages:  # for a first design, the runner asks for no second
+                with run.building():
+                    model = CoordinateModel(problem, run, stage.task)
+                if not (yield from search(model, stage, run, self.passed_on(), is_whole=False)):
+                    break
+        yield from self.to_the_end(Attempt(problem, run.task))
+
     def search(self, attempt: Attempt) -> Search:
         """Build the chosen model of an attempt, and solve it."""
         from crossword_cp.backends.cpsat.booleans import BooleanModel
-        from crossword_cp.backends.cpsat.freeform import FreeFormModel
+        from crossword_cp.backends.cpsat.placements import PlacementModel
         from crossword_cp.backends.cpsat.search import Model, search
         from crossword_cp.backends.cpsat.textbook import TextbookModel
 
         kind = TextbookModel if self.run.options["encoding"] == "table" else BooleanModel
         with self.run.building():
             if attempt.problem.rules.is_free_form:
-                model: Model = FreeFormModel(attempt.problem, self.run)
+                model: Model = PlacementModel(attempt.problem, self.run)
             else:
                 model = kind(attempt, self.run)
         is_whole = attempt.problem is self.problem

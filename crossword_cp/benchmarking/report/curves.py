@@ -1,6 +1,6 @@
 """The data behind a report's plots. `plots.py` draws it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, combinations
@@ -215,7 +215,9 @@ def by_estimate(report: Report) -> Curves | None:
                 filled[band_of[record.instance]].append(bool(record.result.fills))
         lines[standing.backend] = [(band, fmean(filled[band])) for band in sorted(filled)]
     axis = "estimated fills, as a power of ten"
-    return Curves("", axis, lines, "share filled", x_scale="linear", y_scale="share")
+    sizes = Counter(band_of.values())
+    title = f"Instances: {', '.join(str(sizes[band]) for band in sorted(sizes))}"
+    return Curves(title, axis, lines, "share filled", x_scale="linear", y_scale="share")
 
 
 def scalings(report: Report) -> list[Curves]:

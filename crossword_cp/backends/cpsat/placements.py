@@ -6,28 +6,17 @@ Every other variable follows from the placements, so each design is exactly one 
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from ortools.sat.python import cp_model
 
+from crossword_cp.backends.cpsat.coordinates import Position, crossing
 from crossword_cp.model.grid import BLOCK, DIRECTIONS, OPEN, Cell, Fill, Site
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.run import Run
 
 
-class _Start(NamedTuple):
-    """Where one word lies."""
-
-    row: Any
-    col: Any
-    is_down: Any
-
-    def cell(self, position: int) -> tuple[Any, Any]:
-        """Return the row and the column of one of its letters."""
-        return self.row + position * self.is_down, self.col + position * (1 - self.is_down)
-
-
-class FreeFormModel:
+class PlacementModel:
     """The model of one problem."""
 
     parameters = "linearization_level: 0 cp_model_probing_level: 0 symmetry_level: 0"
@@ -111,60 +100,44 @@ class FreeFormModel:
         """Say that the words are in one piece: each is so many crossings from the first."""
         model = self.model
         words = self.words
-        starts = {word: self._start(word) for word in words}
+        positions = {word: self._position(word) for word in words}
         far = len(words)
         distance = {word: model.new_int_var(0, far - 1, "") for word in words}
         ways: dict[str, list[Any]] = defaultdict(list)  # the distance through each other word
         for one, other in combinations(words, 2):
             self.run.tick()
-            crosses = self._crosses(one, starts[one], other, starts[other])
+            crosses = self._crosses(positions[one], positions[other])
             ways[one].append(distance[other] + 1 + far * (1 - crosses))
             ways[other].append(distance[one] + 1 + far * (1 - crosses))
         model.add(distance[words[0]] == 0)
         for word in words[1:]:
             model.add_min_equality(distance[word], ways[word])
 
-    def _start(self, word: str) -> _Start:
+    def _position(self, word: str) -> Position:
         """Return the variables that say where a word's one placement is."""
         model = self.model
-        grid = self.problem.grid
-        start = _Start(
-            model.new_int_var(0, grid.height - 1, ""),
-            model.new_int_var(0, grid.width - 1, ""),
-            model.new_bool_var(""),
-        )
-        by_value: list[dict[int, list[Any]]] = [defaultdict(list) for _ in start]
+        position = Position.new(model, word, self.problem.grid)
+        variables = (position.row, position.col, position.is_down)
+        by_value: list[dict[int, list[Any]]] = [defaultdict(list) for _ in variables]
         for site, is_placed in self.placements[word].items():
             values = (*site.cells[0], DIRECTIONS.index(site.direction))
             for having, value in zip(by_value, values, strict=True):
                 having[value].append(is_placed)
-        for variable, having in zip(start, by_value, strict=True):
+        for variable, having in zip(variables, by_value, strict=True):
             for value, placements in having.items():
                 has_value = model.new_bool_var("")
                 model.add_exactly_one([*placements, ~has_value])
                 model.add(variable == value).only_enforce_if(has_value)
                 model.add(variable != value).only_enforce_if(~has_value)
-        return start
+        return position
 
-    def _crosses(self, one: str, start: _Start, other: str, other_start: _Start) -> Any:
+    def _crosses(self, one: Position, other: Position) -> Any:
         """Return a Boolean that is true if and only if two words share a cell."""
-        model = self.model
-        stride = self.problem.grid.width
-        at_letters = []
-        for position, letter in enumerate(one):
-            row, col = start.cell(position)
-            for other_position in (at for at, each in enumerate(other) if each == letter):
-                other_row, other_col = other_start.cell(other_position)
-                here = model.new_bool_var("")
-                model.add(row == other_row).only_enforce_if(here)
-                model.add(col == other_col).only_enforce_if(here)
-                model.add(start.is_down != other_start.is_down).only_enforce_if(here)
-                model.add(stride * row + col != stride * other_row + other_col).only_enforce_if(
-                    ~here
-                )
-                at_letters.append(here)
-        crosses = model.new_bool_var("")
-        model.add_exactly_one([*at_letters, ~crosses])
+        width = self.problem.grid.width
+        crosses, at_letters = crossing(self.model, one, other)
+        for is_here, (row, col), (other_row, other_col) in at_letters:
+            are_apart = width * row + col != width * other_row + other_col
+            self.model.add(are_apart).only_enforce_if(~is_here)
         return crosses
 
     def fill(self, values: Sequence[int]) -> Fill:
