@@ -48,7 +48,7 @@ def program(name):
 
 
 def cli(*arguments, stdin=None, env=None):
-    if not (stdin or env) and arguments[0] in ("bench", "compare", "report"):
+    if not (stdin or env) and arguments[0] not in ("validate", "trace"):
         return in_this_process(list(map(str, arguments)))
     done = subprocess.run(
         [*COMMAND, *map(str, arguments)],
@@ -63,7 +63,7 @@ def cli(*arguments, stdin=None, env=None):
 
 
 def in_this_process(arguments):
-    """A report's libraries take seconds to import. `shell` and `start` still use a new process."""
+    """Starting a process is most of a command's time. `shell` and `start` still use a new one."""
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as errors:
         code = main.run(arguments)
     return subprocess.CompletedProcess(arguments, code, out.getvalue(), errors.getvalue())

@@ -126,17 +126,17 @@ def fill_in(
 def _own_fill_in(inputs: Inputs, size: str | None, seed: int, output: Path | None) -> int:
     """Make a fill-in of the required words, or say why there is none."""
     from crossword_cp.design.fill_ins import fill_in_of
-    from crossword_cp.design.obstacles import obstacle
+    from crossword_cp.design.obstacles import why_no_design
 
     height, width = Recipe("fill-in", size or MAX_DESIGN_SIDE).shape()
     room = options.load_puzzle(f"open-{height}x{width}", replace(inputs, design="freeform"))
     try:
         found = fill_in_of(room, seed, console.note)
     except OutOfTimeError as error:
-        console.note(f"{error}; there may be a fill-in")
+        console.note(f"{str(error) or 'gave up at the node limit'}; there may be a fill-in")
         return exit_codes.GAVE_UP
     if found is None:
-        console.note(f"no fill: {obstacle(room) or 'the words cannot all cross in one piece'}")
+        console.note(f"no fill: {why_no_design(room)}")
         return exit_codes.NO_FILL
     puzzle, solution = found
     console.note(f"it has one solution, with {counted(len(puzzle.grid.givens), 'given letter')}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crossword_cp.design.conventions import Theme, broken_conventions
+from crossword_cp.design.conventions import Theme, breaches
 from crossword_cp.design.pattern_moves import anneal
 from crossword_cp.design.patterns import Pattern
 from crossword_cp.design.problem import DesignProblem
@@ -41,9 +41,7 @@ BROKEN_CONVENTION = 10.0
 UNFREE = 1_000.0  # for a word with no place, or a convention that is not yet to be broken
 
 CAUTION = 1.5  # the weight of a lack of entropy, against looks
-BLAME = (
-    2.0  # where a fill has failed, the caution grows by up to this; it saves a third of the time
-)
+BLAME = 2.0  # where a fill fails, the caution grows by up to this. It saves a third of the time
 REPAIRS = 3  # of a pattern of `DAILY_CELLS` that is not filled, and more by the square of the cells
 FILL_WORK = 10 * SLICE  # a pattern that fills at all mostly does so at once
 PATIENCE = 6  # attempts that fail. With each so many, it works longer and may break more
@@ -59,21 +57,44 @@ class _Trial(NamedTuple):
     pattern: Pattern
 
 
+class Looks:
+    """Under `best`, no design may look worse than the first. All threads share these limits."""
+
+    def __init__(self, problem: DesignProblem) -> None:
+        self.problem = problem
+        self.most_broken = math.inf
+        self.most_threes = problem.cells
+
+    def admits(self, design: Fill) -> bool:
+        """Tell whether a design is within the limits. The first one sets them."""
+        problem = self.problem
+        if problem.run.task != "best" or problem.style.shortest_entry < 3:
+            return True
+        broken = sum(breach.entries for breach in breaches(problem.puzzle, design))
+        threes = sum(site.length == 3 for site in problem.grid.with_rows(design).sites)
+        if self.most_broken == math.inf:
+            self.most_broken = broken
+            self.most_threes = max(threes, USUAL_THREES * problem.cells // DAILY_CELLS)
+        return broken <= self.most_broken and threes <= self.most_threes
+
+
 class Annealing(Method):
     """Lays the theme out, anneals blocks around it, and moves those where the fill fails."""
 
     def __init__(
-        self, problem: DesignProblem, seed: int, is_needed: Callable[[], bool] = lambda: True
+        self,
+        problem: DesignProblem,
+        seed: int,
+        looks: Looks,
+        is_needed: Callable[[], bool] = lambda: True,
     ) -> None:
         """Once there is a design, it only polishes the best one, unless it `is_needed`."""
         self.problem = problem
         self.theme = Theme(problem.puzzle)
         self.random = Random(seed)
+        self.looks = looks
         self.is_needed = is_needed
         self.failures = 0
-        # No later design may look worse than the first, whatever it scores.
-        self.most_broken = math.inf
-        self.most_threes = problem.cells
 
     @property
     def effort(self) -> float:
@@ -118,7 +139,7 @@ class Annealing(Method):
         """Anneal a pattern around a layout, quickly."""
         problem = self.problem
         pattern = Pattern(problem, layout, self.random.getrandbits(62))
-        pattern.most_threes = min(pattern.most_threes, self.most_threes)
+        pattern.most_threes = min(pattern.most_threes, self.looks.most_threes)
         yield problem.set_up_work
         yield from pattern.weigh()
         pattern.caution[:] = CAUTION
@@ -126,7 +147,7 @@ class Annealing(Method):
         cost = min(pattern.best_cost, pattern.last_cost + UNSOUND)
         cost += UNFREE * layout.unplaced
         if problem.style.is_fully_crossed:
-            broken = len(list(self.theme.broken_by_places(layout.places)))
+            broken = sum(breach.entries for breach in self.theme.breaches(layout.places))
             cost += broken * (UNFREE if layout.freedom < Freedom.ANY_ROW else BROKEN_CONVENTION)
         return _Trial(cost, layout, pattern)
 
@@ -181,7 +202,7 @@ class Annealing(Method):
             yield from _for_a_while(search, found, FILL_WORK * self.effort)
             if found.score > NO_SCORE:
                 [design] = network.decode(found.fill[None])
-                if self._looks_no_worse(design):
+                if self.looks.admits(design):
                     offer(problem.puzzle, design, best)
                     yield 0
                     yield from self._polish(network, design, best, polish_work)
@@ -214,16 +235,6 @@ class Annealing(Method):
                 offered = own.score
                 offer(puzzle, network.decode(own.fill[None])[0], best)
             yield step
-
-    def _looks_no_worse(self, design: Fill) -> bool:
-        """Tell whether a design keeps as many conventions as the first, which sets the limits."""
-        problem = self.problem
-        broken = len(broken_conventions(problem.puzzle, design))
-        if self.most_broken == math.inf and problem.style.shortest_entry == 3:
-            self.most_broken = broken
-            threes = sum(site.length == 3 for site in problem.grid.with_rows(design).sites)
-            self.most_threes = max(threes, USUAL_THREES * problem.cells // DAILY_CELLS)
-        return broken <= self.most_broken
 
 
 def _blame(search: Restarting, shape: tuple[int, ...]) -> F64:

@@ -24,6 +24,13 @@ class Ring(NamedTuple):
     lower: str | None
 
 
+class Breach(NamedTuple):
+    """A convention that is broken."""
+
+    sentence: str
+    entries: int = 1  # how many break it
+
+
 class Theme:
     """The required words, and how the grid's symmetry lets them lie."""
 
@@ -58,11 +65,16 @@ class Theme:
         words = self.words
         if self.puzzle.grid.height % 2 == 0:
             return None
-        singles = [word for word in words if word not in self.partner and self.can_be_centred(word)]
         middle = (len(words) - 1) / 2
-        if self.is_mirrored:  # any row will do, so the order comes first
-            singles = [word for word in singles if words.index(word) == middle]
-        return min(singles, key=lambda word: abs(words.index(word) - middle), default=None)
+        singles = [word for word in words if word not in self.partner and self.can_be_centred(word)]
+        nearest = min(singles, key=lambda word: abs(words.index(word) - middle), default=None)
+        if nearest is None or not self.is_mirrored:
+            return nearest
+        # Here any row will do. So it is only for the middle word, of a length that no other has,
+        # and not where it would bar the way of an entry that has to run down.
+        is_alone = sum(len(word) == len(nearest) for word in words) == 1
+        is_in_the_middle = words.index(nearest) == middle
+        return nearest if is_alone and is_in_the_middle and singles == words else None
 
     def _rings_in_order(self) -> list[Ring] | None:
         """Return the rings from the edge inwards, or None if a half turn rules the order out."""
@@ -71,9 +83,11 @@ class Theme:
         while left and list(left) != [self.centre]:
             is_first_single = left[0] not in self.partner and left[0] != self.centre
             is_last_single = left[-1] not in self.partner and left[-1] != self.centre
+            # Where both ends are single they take turns, so that both halves of the grid get some.
+            is_lower_turn = is_last_single and len(rings) % 2 == 1
             if self.partner.get(left[0]) == left[-1]:
                 rings.append(Ring(left.popleft(), left.pop()))
-            elif is_first_single and not (is_last_single and len(rings) % 2 == 1):
+            elif is_first_single and not is_lower_turn:
                 rings.append(Ring(left.popleft(), None))
             elif is_last_single:
                 rings.append(Ring(None, left.pop()))
@@ -87,17 +101,20 @@ class Theme:
         shortest = min(map(len, self.words), default=0)
         return shortest - 1 if shortest >= LONG_ENTRY else None
 
-    def broken_by_places(self, places: Mapping[str, Site]) -> Iterator[str]:
-        """Yield a sentence for each convention that these places of theme entries break."""
+    def breaches(self, places: Mapping[str, Site]) -> Iterator[Breach]:
+        """Yield each convention that these places of theme entries break."""
         if down := [word for word, site in places.items() if site.direction == "down"]:
-            yield f"theme entries run across, but not {first_few(down)}"
+            yield Breach(f"theme entries run across, but not {first_few(down)}", len(down))
         if unmatched := self._unmatched(places):
-            yield f"theme entries of one length mirror each other, but not {first_few(unmatched)}"
+            sentence = (
+                f"theme entries of one length mirror each other, but not {first_few(unmatched)}"
+            )
+            yield Breach(sentence, len(unmatched))
         if self.centre and not any(map(self._is_in_the_centre, places.values())):
-            yield f"a single theme entry lies in the very centre, but not {self.centre}"
+            yield Breach(f"a single theme entry lies in the very centre, but not {self.centre}")
         for upper, lower in combinations(self.words, 2):
             if self._is_out_of_order(upper, lower, places):
-                yield f"theme entries keep their order, but {lower} lies above {upper}"
+                yield Breach(f"theme entries keep their order, but {lower} lies above {upper}")
                 break
 
     def _unmatched(self, places: Mapping[str, Site]) -> list[str]:
@@ -106,7 +123,8 @@ class Theme:
         alone = [word for word, site in places.items() if self.puzzle.twin_site(site) not in taken]
         lengths = Counter(map(len, alone))
         in_theme = Counter(map(len, places))
-        return [word for word in alone if lengths[len(word)] > in_theme[len(word)] % 2]
+        spare = {length: count % 2 for length, count in in_theme.items()}  # one of an odd number
+        return [word for word in alone if lengths[len(word)] > spare[len(word)]]
 
     def _is_in_the_centre(self, site: Site) -> bool:
         is_in_the_centre_row = 2 * site.cells[0][0] + 1 == self.puzzle.grid.height
@@ -128,24 +146,27 @@ def most_threes(puzzle: Puzzle) -> int:
     return MOST_THREES * max(cells, DAILY_CELLS) // DAILY_CELLS
 
 
-def broken_conventions(puzzle: Puzzle, design: Fill) -> list[str]:
-    """Return a sentence for each convention that a design breaks."""
+def breaches(puzzle: Puzzle, design: Fill) -> Iterator[Breach]:
+    """Yield each convention that a design breaks."""
     if not puzzle.rules.style.is_fully_crossed:
-        return []
+        return
     theme = Theme(puzzle)
     entries = puzzle.grid.with_rows(design).entries(design)
-    # Where a word is placed twice, its across entry counts, and those come first.
-    places = {word: site for site, word in reversed(entries.items()) if word in theme.words}
-    broken = list(theme.broken_by_places(places))
+    places: dict[str, Site] = {}
+    for site, word in entries.items():
+        if word in theme.words:
+            places.setdefault(word, site)  # of a word that is placed twice, the across entry
+    yield from theme.breaches(places)
     if longest := theme.longest_filler:
         across = (word for site, word in entries.items() if site.direction == "across")
         if long := [word for word in across if len(word) > longest and word not in places]:
-            broken.append(
-                f"no other across entry is as long as a theme entry, but {first_few(long)}"
-            )
-    count = sum(site.length == 3 for site in entries)
-    if count > most_threes(puzzle):
-        broken.append(
-            f"at most {most_threes(puzzle)} entries have three letters, but here {count} do"
-        )
-    return broken
+            sentence = f"no other across entry is as long as a theme entry, but {first_few(long)}"
+            yield Breach(sentence, len(long))
+    threes = sum(site.length == 3 for site in entries)
+    if threes > (most := most_threes(puzzle)):
+        yield Breach(f"at most {most} entries have three letters, but here {threes} do")
+
+
+def broken_conventions(puzzle: Puzzle, design: Fill) -> list[str]:
+    """Return a sentence for each convention that a design breaks."""
+    return [breach.sentence for breach in breaches(puzzle, design)]

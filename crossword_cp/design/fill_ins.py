@@ -9,6 +9,7 @@ import numpy as np
 from crossword_cp.design.freeform.designer import FreeForm
 from crossword_cp.engine.solver import fills, network_of
 from crossword_cp.jit.kernels import compile_entries
+from crossword_cp.model.errors import OutOfTimeError
 from crossword_cp.model.grid import Cell, Fill, Grid
 from crossword_cp.model.problem import Problem
 from crossword_cp.model.puzzle import Puzzle
@@ -18,9 +19,7 @@ from crossword_cp.model.words import Words
 from crossword_cp.plumbing.text import Note
 
 LAYOUTS = 5  # are tried for one that needs no given letter
-NODE_LIMIT = (
-    1_000_000  # of each search. A limit on time would make the result depend on the machine
-)
+NODE_LIMIT = 1_000_000  # of each search. Under a time limit, the machine would decide the result
 RIVALS_AT_ONCE = 20  # other solutions that are looked for before the given letters are chosen anew
 
 
@@ -31,10 +30,15 @@ def fill_in_of(room: Puzzle, seed: int, note: Note) -> tuple[Puzzle, Fill] | Non
     """
     compile_entries(note)
     words = Words.of(sorted(room.rules.require, key=lambda word: (len(word), word)))
-    found = []
+    found: list[tuple[Puzzle, Fill]] = []
     for number in range(LAYOUTS):
         run = Run(Request(seed=LAYOUTS * seed + number, node_limit=NODE_LIMIT))
-        design = next(FreeForm(room, run).designs(), None)
+        try:
+            design = next(FreeForm(room, run).designs(), None)
+        except OutOfTimeError:
+            if not found:
+                raise
+            break
         if design is None:
             return None
         solution = Grid(design).trimmed()
@@ -52,12 +56,12 @@ def _with_fewest_givens(blank: Puzzle, solution: Fill) -> Puzzle:
     those found so far are given, until the engine's search ends without finding another.
     """
     differences: list[set[Cell]] = []
+    answer = Grid(solution)
     puzzle = blank
     while rivals := _other_solutions(puzzle, solution):
-        for rival in rivals:
-            cells = blank.grid.cells()
-            differences.append({(r, c) for r, c in cells if rival[r][c] != solution[r][c]})
-        givens = {(row, col): solution[row][col] for row, col in _hitting_set(differences)}
+        for rival in map(Grid, rivals):
+            differences.append({cell for cell in answer.cells() if rival[cell] != answer[cell]})
+        givens = {cell: answer[cell] for cell in _hitting_set(differences)}
         puzzle = replace(blank, grid=blank.grid.with_rows(blank.grid.filled(givens)))
     return puzzle
 

@@ -108,7 +108,9 @@ class Pattern(Part):
         keeps_threes_few = style.is_fully_crossed and layout.freedom < Freedom.MANY_THREES
         self.most_threes = most_threes(problem.puzzle) if keeps_threes_few else cells
         keeps_fillers_short = style.is_fully_crossed and layout.freedom < Freedom.LONG_FILLERS
-        self.longest_filler = (keeps_fillers_short and layout.theme.longest_filler) or grid.width
+        self.longest_filler = grid.width
+        if keeps_fillers_short and layout.theme.longest_filler:
+            self.longest_filler = layout.theme.longest_filler
         self._take_words(problem)
         self._take_cells(problem, layout)
         self._set_costs(layout)
@@ -285,13 +287,13 @@ def look_at_run(pattern: Pattern, start: int, direction: int) -> float:
 
 
 @inline
-def look_at_block(pattern: Pattern, cell: int, is_inner: bool, is_left_inner: bool) -> float:
-    """Count a block, and return its cost. The flags say that a row is above it, and a cell left."""
+def look_at_block(pattern: Pattern, cell: int, is_top_row: bool, is_first_column: bool) -> float:
+    """Count a block, and return its cost. The frame is not taken for a block that it touches."""
     blocked = pattern.shape.blocked
     stride = pattern.shape.stride
     pattern.blocks += 1
-    touches_left = is_left_inner and blocked[cell - 1]
-    touches_above = is_inner and blocked[cell - stride]
+    touches_left = not is_first_column and blocked[cell - 1]
+    touches_above = not is_top_row and blocked[cell - stride]
     if not pattern.blocks_may_touch and (touches_left or touches_above):
         pattern.faults += 1
     cost = float(pattern.block_cost[cell])
@@ -323,7 +325,7 @@ def cost_of_looks(pattern: Pattern) -> float:
     for first in range(stride, len(blocked) - stride, stride):
         for cell in range(first, first + stride - 1):
             if blocked[cell]:
-                cost += look_at_block(pattern, cell, first > stride, cell > first)
+                cost += look_at_block(pattern, cell, first == stride, cell == first)
                 continue
             if blocked[cell - 1]:
                 cost += look_at_run(pattern, cell, ACROSS)

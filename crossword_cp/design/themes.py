@@ -13,7 +13,8 @@ from crossword_cp.model.styles import Symmetry
 
 Marks = dict[Cell, str]  # here OPEN marks a cell that stays open, though it has no letter yet
 
-# The longest few words are always laid out, and so is any long one. The engine places the others.
+WORDS_PER_ROW = 2 / 3  # a theme of no more words is laid out whole
+# Of a larger one, the longest few words are, and so is any long one. The engine places the others.
 ALWAYS_LAID = 6
 LONG_WORD = 7
 EDGE_ROWS = 2.3  # the first entry lies about so many rows below the top
@@ -65,21 +66,27 @@ class ThemeLayout:
         self.wishes: list[_Wish] = []  # those that have been granted
         given = problem.fixed | dict.fromkeys(problem.grid.letter_sets, OPEN)
         self.unplaced = 0  # words that should have been laid out, and found no place
-        self.marks: Marks = {}
-        self.marks = self._with_twins(given) or given
+        self.marks = self._with_twins(given, beside={}) or given
 
     def lay_out(self, random: Random) -> Generator[int, None, None]:
         """Place the words, and yield the work. One that finds no place is left to the engine."""
-        by_length = sorted(self.theme.words, key=len, reverse=True)
-        few = 0 if self.freedom is Freedom.ANYWHERE and random.random() < 0.5 else ALWAYS_LAID
-        laid = {*by_length[:few], *(word for word in by_length if len(word) >= LONG_WORD)}
+        laid = self._words_to_lay(random)
         for wish in self._wishes(random):
             if wish.word in laid:
                 yield from self._place(wish, random)
-        for word in by_length:
-            if word in laid:
-                yield from self._place(_Wish(word), random)
-        self.unplaced = len(laid - self.places.keys())
+        for word in laid:
+            yield from self._place(_Wish(word), random)
+        self.unplaced = sum(word not in self.places for word in laid)
+
+    def _words_to_lay(self, random: Random) -> list[str]:
+        """Return the words that are not left to the engine, the longest first."""
+        words = sorted(self.theme.words, key=len, reverse=True)
+        has_room = len(words) <= WORDS_PER_ROW * self.problem.grid.height
+        if has_room and self.problem.style.is_fully_crossed and self.freedom < Freedom.ANY_ROW:
+            return words
+        is_last_resort = self.freedom is Freedom.ANYWHERE and random.choice([False, True])
+        always = 0 if is_last_resort else ALWAYS_LAID
+        return [word for at, word in enumerate(words) if at < always or len(word) >= LONG_WORD]
 
     def vary(self, other: "ThemeLayout", random: Random) -> Generator[int, None, None]:
         """Place the words as another layout does, but draw a new place for one or for a pair."""
@@ -96,22 +103,27 @@ class ThemeLayout:
         theme = self.theme
         if self.freedom is Freedom.ANYWHERE or self.problem.style.symmetry is Symmetry.NONE:
             return []
-        wishes = self._mirrored_wishes() if theme.is_mirrored else self._turned_wishes(random)
+        wishes = self._mirrored_wishes(random) if theme.is_mirrored else self._turned_wishes(random)
         if self.freedom is Freedom.ANY_ROW:
             return [_Wish(wish.word, wish.partner) for wish in wishes]
         return wishes
 
-    def _mirrored_wishes(self) -> list[_Wish]:
+    def _mirrored_wishes(self, random: Random) -> list[_Wish]:
         """Return a row for each word or pair, from top to bottom."""
         theme = self.theme
         firsts: list[str] = []
         for word in theme.words:
             if theme.partner.get(word) not in firsts:
                 firsts.append(word)
+        width = self.problem.grid.width
+        across = [word for word in firsts if theme.can_be_centred(word) or 2 * len(word) < width]
         wishes = []
-        for word, row in zip(firsts, self._spread_rows(len(firsts)), strict=True):
+        for word, row in zip(across, self._spread_rows(len(across)), strict=True):
             wishes.append(_Wish(word, theme.partner.get(word), row, theme.can_be_centred(word)))
-        return wishes
+        # The others would overlap their own mirror image, and so run down. They get in each
+        # other's way less in one order or in the other.
+        down = [_Wish(word, theme.partner.get(word)) for word in firsts if word not in across]
+        return random.choice([wishes + down, down + wishes])
 
     def _turned_wishes(self, random: Random) -> list[_Wish]:
         """Return the centre row for its word, and then a row for each ring."""
@@ -205,19 +217,20 @@ class ThemeLayout:
         for word, place in entries:
             ends = dict.fromkeys(filter(grid.has, beyond(place.cells)), BLOCK)
             for cell, mark in (dict(zip(place.cells, word, strict=True)) | ends).items():
-                if new.setdefault(cell, mark) != mark or mark not in grid.letter_sets.get(
-                    cell, mark
-                ):
+                is_taken = cell in new and new[cell] != mark
+                is_barred = cell in grid.letter_sets and mark not in grid.letter_sets[cell]
+                if is_taken or is_barred:
                     return None
-        return self._with_twins(new)
+                new[cell] = mark
+        return self._with_twins(new, beside=self.marks)
 
-    def _with_twins(self, new: Marks) -> Marks | None:
+    def _with_twins(self, new: Marks, beside: Marks) -> Marks | None:
         """Return new marks with those of their twins, or None if any two marks clash."""
         twin = self.problem.puzzle.twin
         twins = [(twin(cell), BLOCK if mark == BLOCK else OPEN) for cell, mark in new.items()]
         merged: Marks = {}
         for cell, mark in [*new.items(), *twins]:
-            old = merged.get(cell) or self.marks.get(cell, mark)
+            old = merged.get(cell) or beside.get(cell, mark)
             can_agree = OPEN in (old, mark) and BLOCK not in (old, mark)
             if old != mark and not can_agree:
                 return None

@@ -18,5 +18,7 @@ def read_presentation(
     presentation = document.presentation
     own = read_lists(inputs.named("clues"), inputs.encoding, note, "clues").glossary
     kept = {key: clue for key, clue in presentation.clues.items() if not own.clue(clue.answer)}
-    presentation = replace(presentation, clues=kept, glossary=own + of_lists)
+    presentation = replace(
+        presentation, clues=kept, glossary=own + of_lists + presentation.glossary
+    )
     return with_plain_texts(presentation, title=inputs.title)

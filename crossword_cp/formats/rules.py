@@ -21,7 +21,9 @@ def read_rules(
     """Return a puzzle's rules. `unfolded` has each word as it was before `--fold-accents`."""
     repeated = [word for word, times in Counter(required.words).items() if times > 1]
     if repeated:
-        note(f"required more than once, and placed once: {first_few(repeated)}")
+        note(
+            f"required more than once, and placed once, with any first clue: {first_few(repeated)}"
+        )
     rules = Rules(
         allow_reuse=bool(inputs.allow_reuse or document.allow_reuse),
         letter_values=document.letter_values,

@@ -76,9 +76,9 @@ def run_once(
             result = worker.run(puzzle, request, listener)
     CONSULTED.update(result.origins)
     if puzzle.rules.design and result.status == "unsolvable":
-        from crossword_cp.design.obstacles import obstacle
+        from crossword_cp.design.obstacles import why_no_design
 
-        result.reason = obstacle(puzzle)
+        result.reason = why_no_design(puzzle)
     elif puzzle.rules.design and result.fills and request.task != "count":
         from crossword_cp.design.conventions import broken_conventions
 

@@ -58,6 +58,16 @@ def test_a_mirrored_design_centres_each_entry():
     assert broken is None
 
 
+def test_only_the_entry_that_cannot_run_across_runs_down():
+    _rows, broken = design(["GOLDENGATE", "SILVERBELLS", "BRONZEMEDAL"], "mirror")
+    assert broken == ["theme entries run across, but not GOLDENGATE"]
+
+
+def test_short_entries_keep_the_conventions_too():
+    theme = ["MONKEY", "TIGER", "LION", "CAT", "DOG", "BEAR", "ZEBRA", "DONKEY"]
+    assert design(theme)[1] is None
+
+
 def test_a_convention_that_has_to_be_broken_is_named():
     flags = ["open-11x11", "--design", "mirror", "--require", write("t", "RAINBOWS\nSUNLIGHT")]
     done = cli("solve", *flags, "--json")

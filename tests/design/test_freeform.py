@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -34,6 +35,12 @@ def test_given_letters_and_blocks_stay():
     puzzle = load(write("g.txt", "\n".join(rows)), design="freeform", require=BIOLOGY)
     [fill] = solve(puzzle, threads=2).fills
     assert (fill[3][2:18], fill[10][4], fill[10][12:15]) == ("#PHOTOSYNTHESIS#", "Z", "###")
+
+
+def test_a_letter_set_gets_one_of_its_letters():
+    puzzle = load("open-21x21", design="freeform", require=BIOLOGY)
+    puzzle = replace(puzzle, grid=replace(puzzle.grid, letter_sets={(0, 0): "CMOP"}))
+    assert solve(puzzle, node_limit=200_000).fills[0][0][0] in "CMOP"
 
 
 @pytest.mark.parametrize(

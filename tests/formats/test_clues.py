@@ -72,12 +72,41 @@ def test_odd_clues(text, clue):
         ("clues", 'cat\t"A pet\ndog\tIt says woof"', "line 1: .*quotes"),
         ("clues", "cat\ndog", "no clues"),
         ("require", "cat\tA pet\nC++\tA language", r"line 2: 'C\+\+'"),
-        ("require", "cat\tA pet\n\tIt barks", "line 2: .*no letter"),
+        ("require", "cat\tA pet\n\tIt barks", "line 2: .*no word"),
+        ("require", "1. cat\tA pet\n2. dog\tIt barks", "line 1: .*numbered"),
     ],
 )
 def test_refusals(flag, text, message):
     with pytest.raises(InputError, match=f"^c.*{message}"):
         glossary("c", text, flag)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("c.csv", "Word,Sentence\ncat,3+4", "CAT"),
+        ("c.csv", "Answer,Clue 1,Clue 2\ncat,3+4,7", "CAT"),
+        ("c.csv", "#,Vocab,Definition\n1,cat,3+4", "CAT"),
+        ("c.csv", "No,Animal,Definition\n1,cat,3+4", "CAT"),
+        ("c.tsv", "cat\t3+4", "CAT"),
+        ("c.tsv", "term\tSchool period\ncat\t3+4", "TERM CAT"),
+        ("c.tsv", "cat\t3+4\ndog\tIt barks\nWord\tDefinition", "CAT DOG WORD"),
+    ],
+)
+def test_no_required_word_or_clue_is_taken_for_something_else(name, text, words):
+    puzzle = load("open-9x9", require=write(name, text))
+    assert puzzle.rules.require == tuple(words.split())
+    assert puzzle.presentation.glossary.clue("CAT") == "3+4"
+
+
+def test_numbers_that_may_be_clues_draw_a_note():
+    assert "read as scores" in load("open-9x9", require=write("c", "hastings\t1066")).notes[0]
+
+
+def test_a_phrase_keeps_its_spaces_through_an_ipuz_file():
+    puzzle = load("open-9x9", design="freeform", require=write("w", "ice-ax tea\ncat"))
+    again = load(written("x.ipuz", puzzle))
+    assert again.presentation.glossary.phrase("ICEAXTEA") == "ICE-AX TEA"
 
 
 def test_comments_on_a_few_lines_are_no_clues():

@@ -148,6 +148,30 @@ def test_an_entry_that_lacks_its_clue_is_named():
     assert (done.returncode, "no clue for TAN" in done.stderr) == (0, True)
 
 
+def test_clues_that_match_no_word_do_not_put_the_answers_on_the_page():
+    clues = write("c", "kat\tA pet")
+    with pytest.raises(InputError, match="no clue for CAT, TAN"):
+        rendered("x.html", free_form("cat\ntan", clues=clues))
+    puzzle = load("p99-example", clues=clues)
+    sheet, _key = sheets_of(puzzle, tuple(solve(puzzle).fills[0]))
+    assert "ALPHA" not in str(sheet)
+
+
+def test_a_long_blank_stays_in_its_column():
+    pdf = rendered("x.pdf", free_form(f"cat\t{'_' * 150}\ntan\tb c"))
+    lines = PdfReader(io.BytesIO(pdf)).pages[0].extract_text().splitlines()
+    blanks = [line.count("_") for line in lines]
+    assert (sum(blanks), max(blanks) < 40) == (150, True)
+
+
+@pytest.mark.parametrize("name", ["x.pdf", "x.html", "x.svg"])
+def test_a_page_is_not_read_back(name):
+    write(name, rendered(name, free_form("cat\ntan")))
+    with pytest.raises(InputError, match="not read"):
+        load(name)
+    assert "not read" in cli("check", "open-15x15", name).stderr
+
+
 def test_generate_prints_a_fill_in_with_its_decoys():
     flags = ["--size", 7, "--decoys", 3, "--seed", 4]
     listed = cli("generate", "fill-in", *flags).stdout.partition("\n\n")[0].split()

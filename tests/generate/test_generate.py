@@ -25,7 +25,8 @@ def test_patterns_are_symmetric_and_in_one_piece(style):
 
 @pytest.mark.parametrize("flags", [[], ["--length", 5, "--decoys", 9], ["--letters", 20]])
 def test_a_fill_in_has_a_fill_and_follows_its_seed(flags):
-    one, same, other = (cli("generate", "fill-in", *flags, "--seed", n).stdout for n in (1, 1, 2))
+    one, other = (cli("generate", "fill-in", *flags, "--seed", n).stdout for n in (1, 2))
+    same = cli("generate", "fill-in", *flags, "--seed", 1, env={"PYTHONHASHSEED": "7"}).stdout
     assert one == same != other
     assert cli("generate", "fill-in", *flags, "--seed", 1, "-o", "made.dat").returncode == 0
     assert solve(load("made.dat")).status == "solved"

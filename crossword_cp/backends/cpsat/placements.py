@@ -73,19 +73,17 @@ class PlacementModel:
         for cell, is_open in self.is_open.items():
             self.run.tick()
             across, down = (spelling[cell, direction] for direction in DIRECTIONS)
-            has_letter = []
-            for letter in across | down:
-                has_letter.append(model.new_bool_var(""))
-                for by_letter in (across, down):
-                    model.add_at_most_one([*by_letter[letter], ~has_letter[-1]])
-                model.add_bool_or([*across[letter], *down[letter], ~has_letter[-1]])
-            model.add_exactly_one([*has_letter, ~is_open])
+            has_letters = {letter: model.new_bool_var("") for letter in across | down}
+            for letter, has_letter in has_letters.items():
+                model.add_at_most_one([*across[letter], ~has_letter])
+                model.add_at_most_one([*down[letter], ~has_letter])
+                model.add_bool_or([*across[letter], *down[letter], ~has_letter])
+            model.add_exactly_one([*has_letters.values(), ~is_open])
         for direction in DIRECTIONS:
             for line in self.problem.grid.lines(direction):
                 for one, other in pairwise(line):
-                    model.add_bool_or(
-                        [*joining[one, other], ~self.is_open[one], ~self.is_open[other]]
-                    )
+                    either_is_a_block = [~self.is_open[one], ~self.is_open[other]]
+                    model.add_bool_or([*joining[one, other], *either_is_a_block])
 
     def _keep_given_cells(self) -> None:
         """Say that each given letter is in a word, and keep the limit on blocks."""

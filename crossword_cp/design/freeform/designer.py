@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from random import Random
 
 import numpy as np
 
@@ -85,16 +86,26 @@ class Annealing(Method):
         self.puzzle = puzzle
         self.run = run
         self.work = 0
-        words = list(dict.fromkeys(puzzle.rules.require))
-        layout = Layout(puzzle.grid, words, seed)
-        layout.value = -math.inf
-        layout.sprawl_cost = SPRAWL_COST_FOR_BEST if run.task == "best" else SPRAWL_COST
-        # Each crossing saves a cell, which is then a block.
-        cells = puzzle.grid.height * puzzle.grid.width
-        layout.most_crossings = len(layout.text) - cells + puzzle.rules.most_blocks(cells)
-        self.layout = layout
-        self.bound = most_crossings(words)
+        self.random = Random(seed)
+        self.words = list(dict.fromkeys(puzzle.rules.require))
+        self.layout = self._new_layout()
         self.offered_value = -math.inf
+
+    def _new_layout(self) -> Layout:
+        """Return an empty layout. A cell with a letter set is given one of its letters."""
+        grid = self.puzzle.grid
+        letters = "".join(self.words)
+        drawn = {
+            cell: self.random.choice([each for each in letters if each in allowed] or allowed)
+            for cell, allowed in grid.letter_sets.items()
+        }
+        layout = Layout(grid.with_rows(grid.filled(drawn)), self.words, self.random.getrandbits(62))
+        layout.value = -math.inf
+        layout.sprawl_cost = SPRAWL_COST_FOR_BEST if self.run.task == "best" else SPRAWL_COST
+        # Each crossing saves a cell, which is then a block.
+        cells = grid.height * grid.width
+        layout.most_crossings = len(letters) - cells + self.puzzle.rules.most_blocks(cells)
+        return layout
 
     @property
     def has_design(self) -> bool:
@@ -105,8 +116,8 @@ class Annealing(Method):
         """Cool and reheat without end. A first design is offered once it has cooled."""
         run = self.run
         if run.task == "best":
-            best.bound = self.bound
-            run.bound = self.bound
+            best.bound = most_crossings(self.words)
+            run.bound = best.bound
         moves: float = min(MOVES * self.layout.words, MOST_FIRST_MOVES)
         while True:
             for temperature in TEMPERATURES:
@@ -116,6 +127,8 @@ class Annealing(Method):
                         self._offer(best)
                     yield work
             self._offer(best)
+            if self.puzzle.grid.letter_sets and not self.has_design:
+                self.layout = self._new_layout()
             moves *= GROWTH
 
     def _anneal(self, moves: int, temperature: int) -> Iterator[int]:

@@ -22,6 +22,12 @@ def obstacle(puzzle: Puzzle, tick: Callable[[], None] = lambda: None) -> str | N
     return next(chain(causes, _clashing_required_words(puzzle)), None)
 
 
+def why_no_design(puzzle: Puzzle) -> str | None:
+    """Return what can be said of a puzzle that a search has found to have no design."""
+    by_search = "the words cannot all hang together by crossing, in this grid"
+    return obstacle(puzzle) or (by_search if puzzle.rules.is_free_form else None)
+
+
 def _clashing_required_words(puzzle: Puzzle) -> Iterator[str]:
     """Yield a cause for two words that a rule keeps apart, unless the grid gives both."""
     lines = " ".join([*puzzle.grid.rows, *transposed(puzzle.grid.rows)])

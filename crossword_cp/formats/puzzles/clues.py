@@ -16,14 +16,14 @@ _NEEDS_NO_ENUMERATION = re.compile(
 
 
 def has_enumerations(puzzle: Puzzle) -> bool:
-    """Tell whether a grid is of the British kind: barred or symmetric, and not fully crossed."""
+    """Tell whether a grid is of the British kind: barred, or symmetric and not fully crossed."""
     grid = puzzle.grid
     blocks = {cell for cell in grid.cells() if grid[cell] == BLOCK}
     twins = {Symmetry.HALF_TURN.twin(block, grid.height, grid.width) for block in blocks}
     in_entries = {cell for site in grid.sites for cell in site.cells}
     uncrossed = len(in_entries) - len(grid.crossed_cells)
     # An American grid may have a few uncrossed cells too.
-    return (grid.barred or blocks == twins) and 2 * uncrossed >= len(grid.sites)
+    return grid.barred or (blocks == twins and 2 * uncrossed >= len(grid.sites))
 
 
 def enumeration_of(phrase: str, length: int) -> str:
@@ -32,7 +32,8 @@ def enumeration_of(phrase: str, length: int) -> str:
     for word in phrase.split():
         lengths = (sum(map(is_letter, part)) for part in re.split("[-\u2010-\u2015]", word))
         words.append("-".join(str(each) for each in lengths if each))
-    return ",".join(filter(None, words)) if any(map(is_letter, phrase)) else str(length)
+    is_whole = sum(map(is_letter, phrase)) == length
+    return ",".join(filter(None, words)) if is_whole else str(length)
 
 
 def enumerated(clue: str, enumeration: str) -> str:
@@ -44,7 +45,7 @@ def with_listed_clues(puzzle: Puzzle, rows: Fill) -> Puzzle:
     """Return the puzzle, with its word's clue on each site that has none of its own."""
     presentation = puzzle.presentation
     glossary = presentation.glossary
-    if not glossary.text:
+    if not glossary.has_clues:
         return puzzle
     is_british = has_enumerations(puzzle)
     clues = {}

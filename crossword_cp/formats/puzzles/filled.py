@@ -6,11 +6,11 @@ from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.letters import Spelling, is_letter, spelled
 from crossword_cp.formats.puzzles import p99
 from crossword_cp.formats.puzzles.across_lite import MAGIC
-from crossword_cp.formats.puzzles.readers import read_document
+from crossword_cp.formats.puzzles.readers import read_document, refuse_unread_format
 from crossword_cp.formats.puzzles.result_json import fills_in
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.grid import BLOCK, OPEN, WILD, Fill, Grid
-from crossword_cp.plumbing.files import naming, read_bytes
+from crossword_cp.plumbing.files import extension, naming, read_bytes
 from crossword_cp.plumbing.text import content_lines, decode
 
 _ALWAYS_BLOCKS = str.maketrans(dict.fromkeys(" +■█", BLOCK))
@@ -22,6 +22,7 @@ def read_filled(source: str, grid: Grid, inputs: Inputs, puzzle_format: str = ""
     data = read_bytes(source)
     spelling = Spelling(inputs.language, inputs.fold_accents)
     with naming(source), spelled(spelling):
+        refuse_unread_format(data, extension(source))
         text = "" if MAGIC in data[:4096] else decode(data, inputs.encoding, lambda _note: None)
         if text.lstrip().startswith("{") and '"fills"' in text:
             fills = fills_in(text)

@@ -9,6 +9,7 @@ from crossword_cp.formats.puzzles.document import Document, unusable_cell
 from crossword_cp.formats.puzzles.ipuz_clues import (
     each_clue,
     read_clues,
+    read_phrases,
     require_plain_entries,
 )
 from crossword_cp.model.errors import InputError
@@ -123,6 +124,7 @@ class IpuzReader:
             clues=read_clues(self.data.get("clues"), grid, self.labels, self.notes.append),
             voids=frozenset(cell for cell in grid.cells() if self.labels.get(cell) is None),
             circles=frozenset(circles),
+            glossary=read_phrases(self.data.get("clues"), grid, self.labels),
             hints=frozenset(hints),
             text_form="html",
             source_format=".ipuz",

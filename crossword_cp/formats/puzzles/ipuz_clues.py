@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from crossword_cp.model.errors import InputError
+from crossword_cp.model.glossary import Glossary
 from crossword_cp.model.grid import Cell, Direction, Grid, Site
 from crossword_cp.model.limits import MAX_SIDE
 from crossword_cp.model.puzzle import Clue
@@ -19,14 +21,33 @@ def read_clues(
     for site, heading, position in placed_clues(lists, grid, labels):
         clue = lists[heading][position]
         if (text := text_of(clue)) and site:
-            enumeration = str(clue.get("enumeration") or "") if isinstance(clue, dict) else ""
-            enumeration = re.sub(r"(?<=\d) (?=\d)", ",", enumeration)
-            found[site.direction, site.cells[0]] = Clue(text, site.read(grid.rows), enumeration)
+            found[site.direction, site.cells[0]] = Clue(
+                text, site.read(grid.rows), _enumeration(clue)
+            )
         elif text:
             strays += 1
     if strays:
         note(f"clues that belong to no site, and are ignored: {strays}")
     return found
+
+
+def _enumeration(clue: Any) -> str:
+    """Return the lengths that a clue gives apart from its text, with commas for spaces."""
+    written = str(clue.get("enumeration") or "") if isinstance(clue, dict) else ""
+    return re.sub(r"(?<=\d) (?=\d)", ",", written)
+
+
+def read_phrases(lists: Any, grid: Grid, labels: Mapping[Cell, Any]) -> Glossary:
+    """Return the entries that the clues' enumerations split into several words."""
+    lines = []
+    for site, heading, position in placed_clues(lists, grid, labels):
+        parts = re.findall(r"(\d{1,3})([,-]?)", _enumeration(lists[heading][position]))
+        if site and len(parts) > 1 and sum(int(length) for length, _ in parts) == site.length:
+            word = site.read(grid.rows)
+            letters = iter(word)
+            phrase = "".join("".join(islice(letters, int(length))) + gap for length, gap in parts)
+            lines.append(Glossary.line(word, phrase.replace(",", " "), ""))
+    return Glossary("".join(lines))
 
 
 def _clue_lists(lists: Any) -> dict[str, list[Any]]:
@@ -84,9 +105,9 @@ def text_of(clue: Any) -> str:
 
 
 def with_text(clue: Any, text: str) -> Any:
-    """Return a clue that keeps its number, but has another text and nothing that explains it."""
+    """Return a clue with another text. With none, it is for another entry."""
     if isinstance(clue, dict):
-        outdated = ("answer", "hints", "explanation", "enumeration")
+        outdated = ["hints", "explanation"] + ([] if text else ["answer", "enumeration"])
         return {key: value for key, value in clue.items() if key not in outdated} | {"clue": text}
     return [clue[0], text] if isinstance(clue, list) and len(clue) > 1 else text
 

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from crossword_cp.formats.letters import upper
+from crossword_cp.formats.puzzles.clues import enumeration_of
 from crossword_cp.formats.puzzles.ipuz import TEXT_KEYS, IpuzReader
 from crossword_cp.formats.puzzles.ipuz_clues import linked_sites, placed_clues, text_of, with_text
 from crossword_cp.formats.puzzles.prose import as_html
-from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid
+from crossword_cp.model.grid import BLOCK, OPEN, Cell, Direction, Fill, Grid, Site
 from crossword_cp.model.puzzle import Presentation, Puzzle
 
 
@@ -42,9 +43,16 @@ def _new_file(puzzle: Puzzle, rows: Fill) -> dict[str, Any]:
             return None
         return {OPEN: 0, "0": {"value": "0"}}.get(filled[cell], filled[cell])
 
-    def clues(direction: Direction) -> list[list[Any]]:
-        sites = sorted(site for site in grid.sites if site.direction == direction)
-        return [[numbers[site.cells[0]], presentation.clue(site, rows)] for site in sites]
+    def clue(site: Site) -> Any:
+        number = numbers[site.cells[0]]
+        text = presentation.clue(site, rows)
+        enumeration = enumeration_of(presentation.glossary.phrase(site.read(rows)), site.length)
+        if enumeration.isdecimal():
+            return [number, text]
+        return {"number": number, "clue": text, "enumeration": enumeration}
+
+    def clues(direction: Direction) -> list[Any]:
+        return [clue(site) for site in sorted(grid.sites) if site.direction == direction]
 
     return {
         "version": "http://ipuz.org/v2",

@@ -35,6 +35,8 @@ _NOT_READ = {
     ".qxw": rb"#QXW",
     ".xlsx": rb"(?s)PK\x03\x04.*(xl/|\[Content_Types)",
     ".pdf": rb"%PDF-",
+    ".html": rb"(?i)\W*<(!doctype )?html",
+    ".svg": rb"\W*<svg",
 }
 _DIRECTIONS = {"a", "d", "h", "v", "across", "down", "horizontal", "vertical"}
 _MAX_GRID_TEXT = 1 << 20  # the largest grid, spaced out and quoted, takes far less
@@ -76,11 +78,16 @@ def read_document(
     return format_name, document
 
 
-def _detect_in_bytes(data: bytes, extension: str) -> str | None:
-    """Return the format if it is one that is not decoded as a whole. Refuse one that we lack."""
+def refuse_unread_format(data: bytes, extension: str) -> None:
+    """Raise InputError for a file in a well-known format that we do not read."""
     for kind, start in _NOT_READ.items():
         if extension == kind or re.match(start, data[:4096]):
             raise InputError(f"this format ({kind}) is not read; save it as .ipuz, .puz or .csv")
+
+
+def _detect_in_bytes(data: bytes, extension: str) -> str | None:
+    """Return the format if it is one that is not decoded as a whole. Refuse one that we lack."""
+    refuse_unread_format(data, extension)
     has_dzn_names = re.search(rb"(?m)^\s*(width|height|grid)\s*=", data[: 1 << 16])
     if (extension == ".dzn" or has_dzn_names) and not data.startswith(b"{"):
         return "dzn"

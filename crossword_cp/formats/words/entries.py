@@ -40,6 +40,8 @@ def read_entries(
     """Return the words of a list, in capitals, and their scores."""
     _require_few_entries(text)
     spelling = SPELLING.get()
+    if is_spreadsheet:  # there, a heading such as #,Word,Clue is no comment
+        text = re.sub(r"\A#(?=([,;\t])\w.*\1\w)", "No", text)
     heading = text.partition("\n")[0]
     # Anywhere else, a first line that says `word` is a word.
     has_heading = is_spreadsheet and heading.strip('" ,;\t').lower() in HEADINGS
@@ -48,7 +50,11 @@ def read_entries(
     entries = None if spelling.language == "tr" else _read_clean(text)
     if entries is None:
         has_columns = is_spreadsheet or purpose == "clues"
-        clues = Clues(SEPARATORS if has_columns else "\t", are_expected=purpose == "clues")
+        clues = Clues(
+            separators=SEPARATORS if has_columns else "\t",
+            are_likely=purpose in ("required", "clues"),
+            are_expected=purpose == "clues",
+        )
         entries = _read_untidy(text, first_line, purpose, clues)
     if spelling.fold_accents:
         entries.unfolded = entries.words
@@ -155,7 +161,7 @@ def _skip_unusable(entries: Entries, symbols: set[str], rows: list[Row], purpose
     first = rows[usable.index(False)]
     if purpose == "required":
         cause = f"{first.word!r:.60} has a symbol or no letter, so no grid can hold it"
-        raise InputError(cause, line=first.line)
+        raise InputError(cause if first.word else "this line has no word", line=first.line)
     why = f"skipped for symbols or no letters (first at line {first.line})"
     entries.changes[why] = usable.count(False)
     entries.words = list(compress(entries.words, usable))

@@ -9,13 +9,18 @@ from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
-from crossword_cp.formats.words.layouts import Clues, Layout, are_most, take_layout
+from crossword_cp.formats.words.layouts import (
+    HEAD_THE_COLUMNS,
+    Clues,
+    Layout,
+    are_most,
+    take_layout,
+)
 from crossword_cp.formats.words.lines import NUMBER, Lines, field_at, fields_of, meaningful_lines
 from crossword_cp.model.errors import InputError
 from crossword_cp.model.limits import MAX_SCORE
 from crossword_cp.plumbing.text import Note
 
-_HEAD_THE_COLUMNS = "head the columns `word` and `clue`"
 # No spreadsheet puts such a field in quotes by itself, so they are the clue's own.
 _CLUE_IN_QUOTES = re.compile(r'[^"].*\t *("[^",;\t\r]*")\s*')
 
@@ -75,7 +80,7 @@ def _clue(line: str, fields: list[str], layout: Layout, number: int) -> str:
         is_split = bool(rest)
     if is_split:
         advice = "put the clue in quotes" + (
-            "" if layout.has_heading else f", or {_HEAD_THE_COLUMNS}"
+            "" if layout.has_heading else f", or {HEAD_THE_COLUMNS}"
         )
         raise InputError(f"this line has too many columns; {advice}", line=number)
     if "\t" in clue.partition("\r")[2]:
@@ -92,7 +97,7 @@ def _refuse_swapped_columns(rows: list[Row]) -> None:
         return is_no_word and row.clue.isalpha()
 
     if are_most(map(is_swapped, rows)):
-        cause = f"the words seem to be in the second column; {_HEAD_THE_COLUMNS}"
+        cause = f"the words seem to be in the second column; {HEAD_THE_COLUMNS}"
         raise InputError(cause, line=rows[0].line)
 
 

@@ -11,10 +11,11 @@ from crossword_cp.model.errors import InputError
 from crossword_cp.plumbing.text import Note
 
 HEADINGS = {"word", "words", "entry", "entries", "answer", "answers", "term", "wordlist"}
+HEADINGS |= {"vocab", "vocabulary"}
 _SCORE_HEADINGS = ["score", "scores", "points", "rating", "quality", "weight", "value"]
 _CLUE_HEADING = re.compile(
     r"(crossword )?(clue|hint|definition|question|meaning|description|translation)s?"
-    r"( text| \(.*\))?"
+    r"( text| \d| \(.*\))?"
 )
 _NO_SCORE_HEADING = re.compile(
     r"(.*[ _-])?(len|length|letters|size|enumeration|id|index|key|no|nr|n|num|number|#|rank|row|"
@@ -24,7 +25,8 @@ _HEADING_LINES = 6  # a heading is among this many lines, after any titles
 _HEADING_WORDS = 3  # a name of more words is a clue, for an entry such as TERM
 _SCORED_NUMBERS = re.compile(r"(\d+,(100|[1-9]?\d)(\n|$)){2,}")  # a number puzzle's list
 _FIRST_SEPARATOR = re.compile(r'\s*+(?:"(?:[^"]|"")*+"|[^;\t,]*+) *+([;\t,])')
-_MEANT_AS_SCORE = re.compile(r"[-+]?\d\S{0,3}")  # also with a slip, as in 5o
+_MEANT_AS_SCORE = re.compile(r"[-+]?\d+[a-zA-Z%]\d*")  # also with a slip, as in 5o
+HEAD_THE_COLUMNS = "head the columns `word` and `clue`"
 _SAMPLE = 1_000  # so many lines show whether a column holds clues
 
 
@@ -32,6 +34,7 @@ class Clues(NamedTuple):
     """Where a list with no heading may have clues."""
 
     separators: str = ""  # that may stand between a word and its clue
+    are_likely: bool = False  # so a further column of text holds them, under any heading
     are_expected: bool = False  # so even a number is a clue
 
 
@@ -56,8 +59,11 @@ def take_layout(lines: Lines, clues: Clues, note: Note) -> Layout:
         layout = Layout(_separator(lines))
         if layout.separator and _has_clues_after_scores(lines, layout.separator, clues):
             layout = layout._replace(clue_column=2)
+    first = f"{next(iter(lines.values()), '').strip()!r:.60}"
     if layout.clue_column and not clues.are_expected:
-        note(f"column {layout.clue_column + 1} is read as the clues")
+        note(f"column {layout.clue_column + 1} is read as the clues, from {first} on")
+    elif clues.are_likely and layout.separator == "\t" and not layout.clue_column:
+        note(f"the numbers, as in {first}, are read as scores; for clues, {HEAD_THE_COLUMNS}")
     return layout
 
 
@@ -127,36 +133,40 @@ def _sets_off_score(line: str, mark: str) -> bool:
 def _take_heading(lines: Lines, clues: Clues, note: Note) -> Layout | None:
     """Remove a heading and the titles above it, and return its layout. Only known names count."""
     top = list(islice(lines, _HEADING_LINES))
-    is_below_columns = False
+    rows_above = 0  # that have columns, as a title seldom has
     for at, number in enumerate(top):
         rows = {mark: _names(lines[number], mark) for mark in SEPARATORS}
         if any(NUMBER.fullmatch(name) for row in rows.values() for name in row):
             return None  # the entries have begun
         with_columns = {mark: row for mark, row in rows.items() if len(list(filter(None, row))) > 1}
         for mark, names in with_columns.items():
-            if not _is_heading(names, is_below_columns=is_below_columns):
+            if not _is_heading(lenient_fields(lines[number], mark), rows_above, clues):
                 continue
             for title in top[:at]:
                 note(f"line {title}, {lines.pop(title).strip()!r:.60}, is read as a title")
             note(f"line {number}, {lines.pop(number).strip()!r:.60}, is read as a heading")
             first_row = _names(next(iter(lines.values()), ""), mark)
             return _layout_of_heading(mark, names, first_row, number, clues, note)
-        is_below_columns = is_below_columns or any(
-            mark in with_columns for mark in clues.separators
-        )
+        if any(mark in with_columns for mark in clues.separators):
+            rows_above += 1
     return None
 
 
-def _is_heading(names: list[str], *, is_below_columns: bool) -> bool:
+def _is_heading(fields: list[str], rows_above: int, clues: Clues) -> bool:
     """Tell whether these are names of columns, and no entry such as TERM with its clue."""
+    written = [field.strip() for field in fields if field.strip()]
+    names = [name.lower() for name in written]
     known = [
         name
         for name in names
         if name in HEADINGS or name in _SCORE_HEADINGS or _CLUE_HEADING.fullmatch(name)
     ]
+    # Names are written alike, where a word and its clue often are not.
+    are_alike = len({(name[0].isupper(), name.isupper()) for name in written}) == 1
+    may_be_an_entry = clues.are_likely and len(names) == 2 and not are_alike
     if len(known) > 1:
-        return True
-    if not known or is_below_columns:
+        return rows_above == 0 or (rows_above == 1 and not may_be_an_entry) or not clues.are_likely
+    if not known or rows_above or may_be_an_entry:
         return False
     if names[0] in HEADINGS and re.match(r"\d", names[1]):
         return False  # the word WORD, with a slip in its score
@@ -176,13 +186,13 @@ def _layout_of_heading(
     word = next((at for at, name in enumerate(names) if name in HEADINGS), None)
     score = next((names.index(name) for name in _SCORE_HEADINGS if name in names), None)
     clue = next((at for at, name in enumerate(names) if _CLUE_HEADING.fullmatch(name)), None)
-    if word is None:
-        word = min(at for at in range(len(names) + 1) if at not in (score, clue))
     others = [
         at
         for at, name in enumerate(names)
         if at not in (word, score, clue) and not _NO_SCORE_HEADING.fullmatch(name)
     ]
+    if word is None:
+        word = others.pop(0) if others else min({0, 1, 2} - {score, clue})
     numeric = [at for at in others if NUMBER.fullmatch(field_at(first_row, at))]
     if score is None and numeric and not clues.are_expected:
         if len(numeric) > 1:
@@ -190,8 +200,12 @@ def _layout_of_heading(
             raise InputError(cause, line=line)
         [score] = numeric
         note(f"the column {names[score]!r:.60} is read as the score")
-    if clue is None and clues.are_expected:
-        if len(others) != 1:
-            raise InputError("head the column with the clues `clue`", line=line)
-        [clue] = others
+    texts = [at for at in others if at != score]
+    if clue is None and clues.are_likely and len(texts) == 1:
+        [clue] = texts
+        note(f"the column {names[clue]!r:.60} is read as the clues")
+    elif clue is None and clues.are_expected:
+        raise InputError("head the column with the clues `clue`", line=line)
+    elif clue is None and clues.are_likely and texts:
+        note("no column is headed `clue`, so the words have no clues")
     return Layout(separator, word, score, clue, has_heading=True, columns=len(names))

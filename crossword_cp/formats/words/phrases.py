@@ -7,11 +7,13 @@ as a score or a clue, would be glued on to it. These checks refuse that, line by
 import re
 
 from crossword_cp.formats.words.fields import Row
+from crossword_cp.formats.words.layouts import are_most
 from crossword_cp.model.errors import InputError
 
 _ADVICE = "if it is one entry, give --phrases"
 _CLUE = "seems to have a clue; set it off with a tab"
 _SEVERAL = "may be several entries; write each on its own line, or set a clue off with a tab"
+_NUMBERED = r"^\d+[.)] *[^\W\d]|^\d+[.)]? +[^\W\d]"
 
 # Each pattern has the cause that is given for it.
 _IN_ANY_WORD = {
@@ -22,7 +24,7 @@ _IN_ANY_WORD = {
 _IN_A_BARE_WORD = {
     "^```": "is Markdown's fence; leave it out",
     r"\S +([-+\u2212]\d[\d.]*|\d+\.\d+)$": "ends in a number, as in Qxw's lists; write WORD;SCORE",
-    r"^\d+[.)] *[^\W\d]|^\d+[.)]? +[^\W\d]": "seems to be numbered; leave the numbers out",
+    _NUMBERED: "seems to be numbered; leave the numbers out",
     r"\S +(#|//)": "has a comment; put that on a line of its own",
     r"[^\WA-Z\d]/[A-Z\d]+$": "has Hunspell's flags, but the file lacks Hunspell's first line",
     r"[,;\uff0c\uff1b\u3001\u060c]\W*\w": _SEVERAL,
@@ -54,6 +56,11 @@ def refuse_glued_text(rows: list[Row], *, are_phrases: bool) -> None:
             raise _refusal(row, _IN_ANY_WORD)
     if len(rows) > 1 and all(row.is_bare for row in rows) and not are_phrases:
         _refuse_list_of_clues(rows)
+    clued = [row for row in rows if row.clue]
+    if not are_phrases and are_most(re.search(_NUMBERED, row.word) for row in clued):
+        raise _refusal(
+            next(row for row in clued if re.search(_NUMBERED, row.word)), _IN_A_BARE_WORD
+        )
 
 
 def _refusal(row: Row, causes: dict[str, str]) -> InputError:

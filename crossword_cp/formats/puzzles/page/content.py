@@ -65,9 +65,10 @@ def require_printable(puzzle: Puzzle) -> None:
     lacking = [
         word for word in puzzle.rules.require if not glossary.clue(word) and word not in clued
     ]
-    if 0 < len(lacking) < len(puzzle.rules.require):
+    is_meant_to_have_clues = len(lacking) < len(puzzle.rules.require)
+    if lacking and (is_meant_to_have_clues or (puzzle.rules.is_free_form and glossary.has_clues)):
         names = ", ".join(map(glossary.phrase, lacking))
-        raise InputError(f"there is no clue for {names}, though the other required words have one")
+        raise InputError(f"there is no clue for {names}, though other words have one")
 
 
 def sheets_of(puzzle: Puzzle, rows: Fill) -> list[Sheet]:
@@ -111,10 +112,10 @@ def _is_right_to_left(text: str) -> bool:
 
 
 def _clues(puzzle: Puzzle, rows: Fill) -> dict[Site, str]:
-    """Return what stands for each site among the clues, or nothing if no site has a clue."""
+    """Return what stands for each site among the clues, or nothing if there are no clues."""
     texts = as_plain(puzzle.presentation)
     written = {site: _printable(texts.clue(site, rows)) for site in sorted(puzzle.sites)}
-    if not any(written.values()):
+    if not any(written.values()) and not texts.glossary.has_clues:
         return {}
     is_british = has_enumerations(puzzle)
     is_sparse = _is_sparse(puzzle)
@@ -164,7 +165,8 @@ def _shown_letters(puzzle: Puzzle, *, has_clues: bool) -> set[Cell]:
 
 def _is_sparse(puzzle: Puzzle) -> bool:
     marks = "".join(puzzle.grid.rows)
-    return marks.count(BLOCK) > SPARSE * len(marks)
+    is_free_form = len(puzzle.rules.require) == len(puzzle.sites)
+    return is_free_form or marks.count(BLOCK) > SPARSE * len(marks)
 
 
 def _outside(puzzle: Puzzle) -> frozenset[Cell]:

@@ -8,6 +8,8 @@
 #set text(font: "Libertinus Serif", size: 10pt, top-edge: 0.8em, bottom-edge: -0.2em)
 #set par(leading: 0.08em, spacing: 0pt)
 #set block(spacing: 0pt)
+// A run that is wider than a column, such as a long blank, may break anywhere.
+#show regex("[!-\u{52f}]{22,}"): run => run.text.clusters().map(box).join()
 
 #let type-sizes = (11pt, 10pt, 9pt, 8.5pt, 8pt, 7.5pt, 7pt)
 #let running-size = 9.5pt // for a list that needs further pages
