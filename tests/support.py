@@ -121,8 +121,8 @@ def supports(backend, *features):
     return {*features} <= {*backend_class(backend.partition(",")[0]).supports}
 
 
-def brute_force(puzzle):
-    """Every fill and its score, by code that shares nothing with the package."""
+def brute_force(puzzle, most=None):
+    """Every fill and its score, or that `most`, by code that shares nothing with the package."""
     grid, listed = puzzle.grid, puzzle.words.listed
     rows, wild, limit = grid.rows, grid.wild, puzzle.max_shared_substring
     cells = {
@@ -148,6 +148,21 @@ def brute_force(puzzle):
         are_kin = any(word in family and other_word in family for family in puzzle.rules.families)
         return not are_given and (are_kin or any(piece in other_word for piece in pieces))
 
+    def fitting(run, letters, stock, whole):
+        is_whole, choices = wild.isdisjoint(run), {}
+        for word in stock if is_whole else listed:
+            if len(word) != len(run):
+                continue
+            placed = tuple(
+                (c, letter) for c, letter in zip(run, word, strict=True) if c not in wild
+            )
+            if all(
+                letters[c] in (".", letter) and letter in grid.letter_sets.get(c, letter)
+                for c, letter in placed
+            ) and not (is_whole and any(clash((run, word), other) for other in whole)):
+                choices[placed] = word
+        return choices
+
     def extend(letters, stock, whole, left):
         if not left and not {word for _, word in whole}.issuperset(puzzle.rules.require):
             return
@@ -161,20 +176,24 @@ def brute_force(puzzle):
                 score = sum(puzzle.letter_values.get(mark, 0) for mark in letters.values())
             yield fill, score + puzzle.rules.base_score
             return
-        run, is_whole = left[0], wild.isdisjoint(left[0])
-        for word in stock if is_whole else set(listed):
-            if len(word) != len(run):
-                continue
-            placed = {c: letter for c, letter in zip(run, word, strict=True) if c not in wild}
-            if any(
-                letters[c] not in (".", letter) or letter not in grid.letter_sets.get(c, letter)
-                for c, letter in placed.items()
-            ) or (is_whole and any(clash((run, word), other) for other in whole)):
-                continue
+        # The run with the fewest choices goes first, or some small cases would take seconds.
+        run, choices = min(
+            ((run, fitting(run, letters, stock, whole)) for run in left),
+            key=lambda pair: len(pair[1]),
+        )
+        is_whole, others = wild.isdisjoint(run), [other for other in left if other is not run]
+        for placed, word in choices.items():
             rest = stock - Counter([word] * (is_whole and not puzzle.allow_reuse))
-            yield from extend(letters | placed, rest, whole + [(run, word)] * is_whole, left[1:])
+            yield from extend(
+                letters | dict(placed), rest, whole + [(run, word)] * is_whole, others
+            )
 
-    return dict(extend(cells, Counter(listed), [], sorted(runs)))
+    found = {}
+    for fill, score in extend(cells, Counter(listed), [], sorted(runs)):
+        found[fill] = score
+        if len(found) == most:
+            break
+    return found
 
 
 @cache
@@ -183,5 +202,5 @@ def solved_cases(feature, number, *without):
     skipped = {"mid-sized", "long-lists", "differ", *without} - {feature}
     cases = (make_case(99, at, skipped) for at in itertools.count())
     wanted = (case for case in cases if feature is None or FEATURES[feature].is_in(case))
-    solved = ((case, brute_force(case)) for case in wanted)
+    solved = ((case, brute_force(case, 300)) for case in wanted)
     return list(itertools.islice((pair for pair in solved if len(pair[1]) < 300), number))

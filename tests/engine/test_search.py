@@ -62,7 +62,9 @@ def test_restarts_in_the_middle_of_supply_reasoning():
     """A restart once remembered several letters for one cell, and overran the stack of frames."""
     restarts = 0
     for seed in range(8):
-        network = network_of(Problem.of(made_up(15, 15, 3, 9, 0, Random(seed))), Run(Request()))
+        network = network_of(
+            Problem.of(made_up(15, 15, 3, 9, 0, Random(seed)).puzzle), Run(Request())
+        )
         searcher = Searcher(network, seed, exhaustive=False)
         assert searcher.run(40 * SLICE) in (FOUND, PAUSED)
         restarts += searcher.restarts.gap > 2 * FILLING_GAP
