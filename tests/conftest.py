@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from crossword_cp import Puzzle, solve
 from tests.support import DATA, require
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each new process would start a pool
 settings.register_profile(
     "seeded",
     derandomize=True,

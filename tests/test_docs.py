@@ -10,7 +10,7 @@ import pytest
 import crossword_cp
 from crossword_cp.formats.puzzles.readers import FORMATS
 from crossword_cp.validate.features import FEATURES
-from tests.support import ROOT, program, shell, write
+from tests.support import ROOT, cli, program, shell, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"([^\n]*)\n\n```(\w+)\n(.*?)```", re.DOTALL)
@@ -20,7 +20,10 @@ def run_console(block):
     for command, shown in (part.split("\n", 1) for part in re.split(r"(?m)^\$ ", block)[1:]):
         if command.startswith(("minizinc", "cadical")):
             program(command.split()[0])
-        done = shell(command)
+        is_plain = re.fullmatch(
+            r"crossword-cp (report|check|info|generate|solve) [\w ./,=-]+", command
+        )
+        done = cli(*command.split()[1:]) if is_plain else shell(command)  # which spares the imports
         assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
         pattern = ".*".join(map(re.escape, shown.split("...\n")))
         assert not shown or re.fullmatch(pattern, done.stdout, re.DOTALL), done.stdout

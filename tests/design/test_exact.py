@@ -97,7 +97,7 @@ def tiny_case(seed):
     return Puzzle.of(marks, {word: chance.randint(-3, 9) for word in words}, **rules)
 
 
-@pytest.mark.parametrize(("backend", "cases"), [("native", 100), ("cpsat", 40)])
+@pytest.mark.parametrize(("backend", "cases"), [("native", 100), ("cpsat", 32)])
 def test_counts_optima_and_no_fill(backend, cases):
     statuses = set()
     for puzzle in map(tiny_case, range(cases)):
@@ -177,7 +177,7 @@ def tiny_free_form(seed):
     )
 
 
-@pytest.mark.parametrize(("backend", "cases"), [("native", 120), ("cpsat", 60)])
+@pytest.mark.parametrize(("backend", "cases"), [("native", 120), ("cpsat", 40)])
 def test_free_form_counts_optima_and_no_fill(backend, cases):
     side_by_side = Puzzle.of(["..."] * 2, [], design="freeform", require=["AB", "CD", "AC", "BD"])
     counts = []

@@ -1,5 +1,6 @@
 """One sound solver with a switch for each of many realistic faults."""
 
+import time
 from collections import Counter
 
 _cache = {}
@@ -53,7 +54,7 @@ def solve(rows, words, fault=None):
     if fault == "needs-every-word" and len(words) != len(sites):
         return
     while fault == "hangs-on-palindromes" and any(len(w) > 2 and w == w[::-1] for w in words):
-        pass
+        time.sleep(1)
     if fault == "overwrites-givens":
         grid.update((cell, ".") for site in sites for cell in site)
 

@@ -112,6 +112,11 @@ class Annealing(Method):
         """Return whether some layout has had all the words."""
         return self.layout.best_missing == 0
 
+    @property
+    def is_about_to_offer(self) -> bool:
+        """Return whether it has a design, which is still cooling, and has offered none."""
+        return self.has_design and self.offered_value == -math.inf
+
     def steps(self, best: Incumbent) -> Iterator[int]:
         """Cool and reheat without end. A first design is offered once it has cooled."""
         run = self.run
@@ -166,15 +171,9 @@ class Exhaustive(Method):
 
     def steps(self, best: Incumbent) -> Iterator[int]:
         """Offer each design, and then set the bound to the best score."""
-        annealing = self.annealing
         for design in Enumeration(self.puzzle).designs():
-            # A first design is better left to the annealer, which is about to offer its own.
-            while (
-                best.score == NO_SCORE
-                and annealing.has_design
-                and annealing.offered_value == -math.inf
-            ):
-                yield SLICE
+            while best.score == NO_SCORE and self.annealing.is_about_to_offer:
+                yield SLICE  # its first design will be the better crossed
             self.run.nodes += 1
             if design:
                 offer(self.puzzle, design, best)

@@ -165,7 +165,8 @@ def _is_heading(fields: list[str], rows_above: int, clues: Clues) -> bool:
     are_alike = len({(name[0].isupper(), name.isupper()) for name in written}) == 1
     may_be_an_entry = clues.are_likely and len(names) == 2 and not are_alike
     if len(known) > 1:
-        return rows_above == 0 or (rows_above == 1 and not may_be_an_entry) or not clues.are_likely
+        is_among_entries = rows_above > 1 or (rows_above == 1 and may_be_an_entry)
+        return not (clues.are_likely and is_among_entries)
     if not known or rows_above or may_be_an_entry:
         return False
     if names[0] in HEADINGS and re.match(r"\d", names[1]):
