@@ -177,7 +177,7 @@ def tiny_free_form(seed):
     )
 
 
-@pytest.mark.parametrize(("backend", "cases"), [("native", 120), ("cpsat", 40)])
+@pytest.mark.parametrize(("backend", "cases"), [("native", 120), ("cpsat", 60)])
 def test_free_form_counts_optima_and_no_fill(backend, cases):
     side_by_side = Puzzle.of(["..."] * 2, [], design="freeform", require=["AB", "CD", "AC", "BD"])
     counts = []
