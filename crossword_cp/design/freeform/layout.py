@@ -1,41 +1,39 @@
-"""Words that lie across each other in a grid, and the steps that put one down or lift it."""
+"""Words that lie across each other in a grid, and the steps that put one down or lift it.
+
+The grid is held twice, as its rows and as its columns. Each of these lines is a few sets of bits,
+so that a word can be tried at all of a line's cells at once. A place is a cell as one of its two
+lines has it: `LINE * line + bit`. Empty lines, and an empty bit at each end, make a frame.
+"""
 
 import numpy as np
 
 from crossword_cp.design.dice import Dice
+from crossword_cp.jit.intrinsics import lowest_bit, without_lowest_bit
 from crossword_cp.jit.kernels import inline, kernel
 from crossword_cp.jit.parts import I32, I64, U8, Part, offsets
-from crossword_cp.model.grid import BLOCK, DIRECTIONS, Cell, Grid
+from crossword_cp.model.grid import BLOCK, Cell, Grid
 
-CHECK_INDICES = False  # these run for every place that is tried
+CHECK_INDICES = False  # these run for every move
 
-EMPTY = 0  # a cell's letter
+LINE = 64  # bits, which is more than a design's side and the frame
 NO_WORD = -1  # as a place's owner
 UNPLACED = -1  # as a word's place
-NO_FIT = -1
 
 
 class Layout(Part):
-    """The state of the annealing. A place is a cell and a direction, as `2 * cell + direction`."""
+    """The state of the annealing."""
 
     dice: Dice
     words: int
-    text: I32  # the words' letters, counted from 1, end to end
+    letters: int  # of the alphabet
+    text: I32  # the words' letters, end to end
     text_at: I64  # [word]: where it starts
-    # Where in the words each letter occurs.
-    holders_at: I64  # [letter]: where it starts in the next two
-    holder: I32
-    holder_position: I32
-    # The grid, in a frame of empty cells.
-    height: int
-    width: int
-    steps: I32  # [direction]: to the next cell
-    room_before: I32  # [place]: the open cells before it in its line, or -1 for a block
-    room_after: I32
-    givens: I32  # the cells that have a given letter
-    is_given: U8  # [cell]
-    letter: I32  # [cell]
-    owner: I32  # [place]: the word that runs through it
+    room: I64  # [line]: the cells that are no given block
+    filled: I64  # [line]: those that have a letter
+    crossable: I64  # [line][letter]: those that have this letter, and no word along the line
+    turned: I32  # [place]: the same cell in its other line
+    is_given: U8  # [place]
+    owner: I32  # [place]: the word that runs through it, along its line
     place: I32  # [word]: that of its first letter
     placed: int  # words
     missing_letters: int  # of the others
@@ -48,10 +46,14 @@ class Layout(Part):
     pooled: int
     piece: I32  # [word]: the first word of those that it hangs together with
     queue: I32
+    met: I32  # the words that cross the last one that was looked at
     largest_piece: int
-    chosen_word: int  # what is to be put down next
-    chosen_place: int
-    chosen_promise: float
+    # What is to be put down next: a word, at one of some starts in a line.
+    chosen_word: int
+    chosen_line: int
+    chosen_starts: int
+    chosen_crossings: int
+    ties: int  # the places so far that cross as many letters
     most_crossings: int
     sprawl_cost: float
     value: float
@@ -60,6 +62,7 @@ class Layout(Part):
     best_missing: int  # letters
     work: int
     strings: list[str]
+    cell_at: dict[int, Cell]  # by place
 
     def __init__(self, grid: Grid, words: list[str], seed: int) -> None:
         """Start with only the given letters."""
@@ -67,60 +70,50 @@ class Layout(Part):
         self.strings = words
         self.words = len(words)
         alphabet = dict.fromkeys("".join([*words, *grid.givens.values()]))
-        numbers = {letter: number for number, letter in enumerate(alphabet, 1)}
-        self._take_words(numbers)
+        numbers = {letter: number for number, letter in enumerate(alphabet)}
+        self.letters = len(numbers)
+        self.text = np.array([numbers[letter] for word in words for letter in word])
+        self.text_at = offsets(list(map(len, words)))
+        self.missing_letters = len(self.text)
         self._take_grid(grid, numbers)
         self.place = np.full(self.words, UNPLACED)
         self.best_place = self.place.copy()
         self.best_value = -np.inf
         self.best_missing = self.missing_letters
-        self.allocate(self.words, "old_place", "pool", "piece", "queue")
-
-    def _take_words(self, numbers: dict[str, int]) -> None:
-        lengths = list(map(len, self.strings))
-        self.text = np.array([numbers[letter] for word in self.strings for letter in word])
-        self.text_at = offsets(lengths)
-        self.missing_letters = len(self.text)
-        by_letter = np.argsort(self.text, kind="stable")
-        self.holders_at = offsets(np.bincount(self.text, minlength=len(numbers) + 1))
-        self.holder = np.repeat(np.arange(self.words, dtype=np.int32), lengths)[by_letter]
-        self.holder_position = (by_letter - self.text_at[self.holder]).astype(np.int32)
+        self.allocate(self.words, "old_place", "pool", "piece", "queue", "met")
 
     def _take_grid(self, grid: Grid, numbers: dict[str, int]) -> None:
-        self.height = grid.height
-        self.width = grid.width
-        self.steps = np.array([1, grid.width + 1])
-        cells = (grid.height + 2) * (grid.width + 1)
-        self.allocate(cells, "letter", "is_given")
-        self.owner = np.full(2 * cells, NO_WORD)
-        self.room_before = np.full(2 * cells, -1)
-        self.room_after = np.full(2 * cells, -1)
-        for direction, name in enumerate(DIRECTIONS):
-            for line in grid.lines(name):
-                for room, in_order in ((self.room_before, line), (self.room_after, line[::-1])):
-                    open_cells = 0
-                    for cell in in_order:
-                        open_cells = 0 if grid[cell] == BLOCK else open_cells + 1
-                        room[2 * self._number(cell) + direction] = open_cells - 1
+        """Give each place its number, and mark the given blocks and letters."""
+        lines = [[], *grid.lines("across"), [], *grid.lines("down"), []]
+        self.allocate(len(lines), "room", "filled")
+        self.allocate(len(lines) * self.letters, "crossable")
+        self.allocate(len(lines) * LINE, "turned", "is_given")
+        self.owner = np.full(len(lines) * LINE, NO_WORD)
+        self.cell_at = {}
         givens = grid.givens
-        self.givens = np.array(list(map(self._number, givens)))
-        self.is_given[self.givens] = True
-        self.letter[self.givens] = [numbers[letter] for letter in givens.values()]
-        neighbours = [self.is_given[self.givens + step].sum() for step in self.steps]
-        self.faults = len(givens) + int(sum(neighbours))
-
-    def _number(self, cell: Cell) -> int:
-        return (cell[0] + 1) * (self.width + 1) + cell[1]
+        in_row: dict[Cell, int] = {}
+        for line, cells in enumerate(lines):
+            for bit, cell in enumerate(cells, 1):
+                place = LINE * line + bit
+                self.cell_at[place] = cell
+                other = in_row.setdefault(cell, place)
+                self.turned[place] = other
+                self.turned[other] = place
+                if grid[cell] != BLOCK:
+                    self.room[line] |= 1 << bit
+                if cell in givens:
+                    self.is_given[place] = True
+                    self.filled[line] |= 1 << bit
+                    self.crossable[line * self.letters + numbers[givens[cell]]] |= 1 << bit
+        neighbours = sum((bits & (bits >> 1)).bit_count() for bits in self.filled.tolist())
+        self.faults = len(givens) + neighbours
 
     def best_letters(self) -> dict[Cell, str]:
         """Return the letters of the best layout, which has all the words."""
         letters = {}
-        for word, place in zip(self.strings, self.best_place.tolist(), strict=True):
-            for position, letter in enumerate(word):
-                row, col = divmod(
-                    place // 2 + position * self.steps.item(place % 2), self.width + 1
-                )
-                letters[row - 1, col] = letter
+        for word, start in zip(self.strings, self.best_place.tolist(), strict=True):
+            for place, letter in enumerate(word, start):
+                letters[self.cell_at[place]] = letter
         return letters
 
     def best_left_out(self) -> list[str]:
@@ -135,99 +128,79 @@ def length_of(layout: Layout, word: int) -> int:
 
 
 @inline
-def cell_of(layout: Layout, place: int, position: int) -> int:
-    """Return the cell at this position of a word that starts at this place."""
-    return int((place >> 1) + position * layout.steps[place & 1])
+def flip_crossable(layout: Layout, place: int, letter: int) -> None:
+    """Let a word along this place's line cross its letter, or no longer."""
+    layout.crossable[place // LINE * layout.letters + letter] ^= 1 << (place % LINE)
 
 
 @inline
-def letters_met(layout: Layout, word: int, through: int, position: int) -> int:
-    """Return how many letters a word would cross with this position on this place, or NO_FIT.
+def flip_filled(layout: Layout, place: int) -> int:
+    """Fill a place or empty it. Return how many letters are next to it in its line."""
+    bit = place % LINE
+    filled = layout.filled[place // LINE] ^ (1 << bit)
+    layout.filled[place // LINE] = filled
+    return int(((filled >> (bit - 1)) & 1) + ((filled >> (bit + 1)) & 1))
 
-    Its other letters have to have no neighbours, so that it makes no further entry.
-    """
+
+@inline
+def flip_word(layout: Layout, word: int, start: int, sign: int) -> None:
+    """Add a word's letters to the grid, with a sign of 1, or take them out, with -1."""
     length = length_of(layout, word)
-    if position > layout.room_before[through] or length - 1 - position > layout.room_after[through]:
-        return NO_FIT
-    direction = through & 1
-    step = layout.steps[direction]
-    side = layout.steps[1 - direction]
-    start = (through >> 1) - position * step
-    if layout.letter[start - step] != EMPTY or layout.letter[start + length * step] != EMPTY:
-        return NO_FIT
-    met = 0
     for at in range(length):
-        cell = start + at * step
-        if layout.letter[cell] == EMPTY:
-            if layout.letter[cell - side] != EMPTY or layout.letter[cell + side] != EMPTY:
-                return NO_FIT
-            continue
-        is_same = layout.letter[cell] == layout.text[layout.text_at[word] + at]
-        if not is_same or layout.owner[2 * cell + direction] != NO_WORD:
-            return NO_FIT
-        met += 1
-    return met
-
-
-@inline
-def neighbours_of(layout: Layout, cell: int) -> int:
-    """Return how many of a cell's neighbours have a letter."""
-    count = 0
-    for direction in range(2):
-        step = layout.steps[direction]
-        count += 1 if layout.letter[cell - step] != EMPTY else 0
-        count += 1 if layout.letter[cell + step] != EMPTY else 0
-    return count
+        letter = layout.text[layout.text_at[word] + at]
+        place = start + at
+        turned = layout.turned[place]
+        layout.owner[place] = word if sign > 0 else NO_WORD
+        if layout.owner[turned] != NO_WORD:
+            flip_crossable(layout, place, letter)
+            layout.crossings += sign
+        elif layout.is_given[place]:
+            flip_crossable(layout, place, letter)
+            layout.faults -= sign
+        else:
+            flip_crossable(layout, turned, letter)
+            neighbours = flip_filled(layout, place) + flip_filled(layout, turned)
+            layout.faults += sign * neighbours
+    layout.faults -= sign * (length - 1)  # the neighbours that the word itself joins
+    layout.placed += sign
+    layout.missing_letters -= sign * length
+    layout.work += 5 * length
 
 
 @kernel
 def put(layout: Layout, word: int, place: int) -> None:
     """Put a word down, with its first letter on this place."""
-    length = length_of(layout, word)
-    direction = place & 1
-    for at in range(length):
-        cell = cell_of(layout, place, at)
-        if layout.owner[2 * cell + 1 - direction] != NO_WORD:
-            layout.crossings += 1
-        elif layout.is_given[cell]:
-            layout.faults -= 1
-        else:
-            layout.letter[cell] = layout.text[layout.text_at[word] + at]
-            layout.faults += neighbours_of(layout, cell)
-        layout.owner[2 * cell + direction] = word
-    layout.faults -= length - 1
+    flip_word(layout, word, place, 1)
     layout.place[word] = place
-    layout.placed += 1
-    layout.missing_letters -= length
 
 
 @kernel
 def lift(layout: Layout, word: int) -> None:
     """Take a word out of the grid."""
-    length = length_of(layout, word)
-    place = layout.place[word]
-    direction = place & 1
-    for at in range(length):
-        cell = cell_of(layout, place, at)
-        if layout.owner[2 * cell + 1 - direction] != NO_WORD:
-            layout.crossings -= 1
-        elif layout.is_given[cell]:
-            layout.faults += 1
-        else:
-            layout.letter[cell] = EMPTY
-            layout.faults -= neighbours_of(layout, cell)
-        layout.owner[2 * cell + direction] = NO_WORD
-    layout.faults += length - 1
+    flip_word(layout, word, layout.place[word], -1)
     layout.place[word] = UNPLACED
-    layout.placed -= 1
-    layout.missing_letters += length
 
 
 @inline
-def crossing_word(layout: Layout, word: int, position: int) -> int:
-    """Return the word that crosses a placed one at this position, or NO_WORD."""
-    place = layout.place[word]
-    return int(layout.owner[2 * cell_of(layout, place, position) + 1 - (place & 1)])
+def beside(layout: Layout, line: int) -> int:
+    """Return the cells of a line that have a letter next to them in another."""
+    return int(layout.filled[line - 1] | layout.filled[line + 1])
+
+
+@kernel
+def list_crossing_words(layout: Layout, word: int) -> int:
+    """Write the words that cross a placed one into `layout.met`, and return how many they are."""
+    start = layout.place[word]
+    own_cells = (1 << length_of(layout, word)) - 1
+    touched = own_cells & (beside(layout, start // LINE) >> (start % LINE))
+    count = 0
+    while touched:
+        other = layout.owner[layout.turned[start + lowest_bit(touched)]]
+        touched = without_lowest_bit(touched)
+        if other != NO_WORD:
+            layout.met[count] = other
+            count += 1
+    return count
 
 
 @kernel
@@ -246,16 +219,15 @@ def count_pieces(layout: Layout) -> int:
         size = 1
         done = 0
         while done < size:
-            word = layout.queue[done]
-            done += 1
-            for position in range(length_of(layout, word)):
-                other = crossing_word(layout, word, position)
-                if other != NO_WORD and layout.piece[other] == NO_WORD:
+            for at in range(list_crossing_words(layout, layout.queue[done])):
+                other = layout.met[at]
+                if layout.piece[other] == NO_WORD:
                     layout.piece[other] = first
                     layout.queue[size] = other
                     size += 1
+            done += 1
         if size > most:
             most = size
             layout.largest_piece = first
-    layout.work += 3 * len(layout.text)
+    layout.work += 20 * layout.words
     return pieces

@@ -5,22 +5,20 @@ They go back greedily: always the word and the place that cross the most letters
 What is added to `work` is a step's rough cost in nanoseconds, by which methods share the time.
 """
 
-import math
-
-from crossword_cp.design.dice import below, tolerance, uniform
+from crossword_cp.design.dice import below, tolerance
 from crossword_cp.design.freeform.layout import (
-    NO_FIT,
+    LINE,
     NO_WORD,
     UNPLACED,
     Layout,
-    cell_of,
+    beside,
     count_pieces,
-    crossing_word,
     length_of,
-    letters_met,
     lift,
+    list_crossing_words,
     put,
 )
+from crossword_cp.jit.intrinsics import lowest_bit, popcount, without_lowest_bit
 from crossword_cp.jit.kernels import entry, inline, kernel
 
 CHECK_INDICES = False  # these run for every move
@@ -30,7 +28,6 @@ SCATTERED = 4  # words that it then draws from anywhere; they gain about one cro
 FEW_CROSSINGS = 2  # one of those is lifted if it has no more
 MOST_POOLED = 14  # with the words that then hang loose
 MOST_RETRIED = 4  # of the words that had no place before the move
-FIRST_WORD_TRIES = 20
 # What a layout loses, in crossings.
 MISSING_WORD = 2.0
 MISSING_LETTER = 0.1
@@ -53,15 +50,9 @@ def lift_along_a_walk(layout: Layout) -> None:
     for _ in range(1 + below(layout.dice, MOST_IN_A_WALK)):
         if word == NO_WORD or layout.place[word] == UNPLACED:
             return
-        length = length_of(layout, word)
-        start = below(layout.dice, length)
-        following = NO_WORD
-        for at in range(length):
-            other = crossing_word(layout, word, (start + at) % length)
-            if other != NO_WORD:
-                following = other
+        crossings = list_crossing_words(layout, word)
         lift_into_pool(layout, word)
-        word = following
+        word = layout.met[below(layout.dice, crossings)] if crossings else NO_WORD
 
 
 @kernel
@@ -69,13 +60,7 @@ def lift_scattered(layout: Layout) -> None:
     """Lift a few poorly crossed words, which may be just what closes a circle somewhere else."""
     for _ in range(SCATTERED):
         word = below(layout.dice, layout.words)
-        if layout.place[word] == UNPLACED:
-            continue
-        crossings = 0
-        for position in range(length_of(layout, word)):
-            if crossing_word(layout, word, position) != NO_WORD:
-                crossings += 1
-        if crossings <= FEW_CROSSINGS:
+        if layout.place[word] != UNPLACED and list_crossing_words(layout, word) <= FEW_CROSSINGS:
             lift_into_pool(layout, word)
 
 
@@ -106,70 +91,83 @@ def pool_unplaced(layout: Layout) -> None:
 
 
 @inline
-def consider(layout: Layout, word: int, through: int, position: int) -> None:
-    """Make a word with this position on this place the choice, if it fits and promises the most."""
-    met = letters_met(layout, word, through, position)
-    if met == NO_FIT or met + 1 < layout.chosen_promise:
-        return
-    promise = met + uniform(layout.dice)
-    if promise > layout.chosen_promise:
-        layout.chosen_promise = promise
-        layout.chosen_word = word
-        layout.chosen_place = 2 * cell_of(layout, through, -position) + (through & 1)
+def consider(layout: Layout, word: int, line: int, starts: int, crossings: int) -> None:
+    """Let these starts of a word take part in the draw among those that cross the most letters."""
+    if crossings > layout.chosen_crossings:
+        layout.chosen_crossings = crossings
+        layout.ties = 0
+    if crossings == layout.chosen_crossings:
+        layout.ties += popcount(starts)
+        if below(layout.dice, layout.ties) < popcount(starts):
+            layout.chosen_word = word
+            layout.chosen_line = line
+            layout.chosen_starts = starts
+
+
+@inline
+def consider_line(layout: Layout, word: int, line: int) -> None:
+    """Consider the starts at which a word fits a line, and makes no further entry.
+
+    This is the shift-and search for a string. Crossings are counted up to three.
+    """
+    length = length_of(layout, word)
+    filled = layout.filled[line]
+    free = layout.room[line] & ~filled & ~beside(layout, line)
+    starts = ~(filled << 1) & ~(filled >> length)
+    once = 0
+    twice = 0
+    thrice = 0
+    for at in range(length):
+        letter = layout.text[layout.text_at[word] + at]
+        crossing = layout.crossable[line * layout.letters + letter] >> at
+        starts &= crossing | (free >> at)
+        thrice |= twice & crossing
+        twice |= once & crossing
+        once |= crossing
+    if starts & thrice:
+        consider(layout, word, line, starts & thrice, 3)
+    elif starts & twice:
+        consider(layout, word, line, starts & twice, 2)
+    elif starts & once:
+        consider(layout, word, line, starts & once, 1)
+    elif starts and layout.placed == 0:
+        consider(layout, word, line, starts, 0)
 
 
 @kernel
 def consider_word(layout: Layout, word: int) -> None:
-    """Consider each place at which a word crosses a letter, or some at random if none is down."""
-    for position in range(length_of(layout, word)):
-        letter = layout.text[layout.text_at[word] + position]
-        for at in range(layout.holders_at[letter], layout.holders_at[letter + 1]):
-            place = layout.place[layout.holder[at]]
-            if place != UNPLACED:
-                through = 2 * cell_of(layout, place, layout.holder_position[at]) + 1 - (place & 1)
-                if layout.owner[through] == NO_WORD:
-                    consider(layout, word, through, position)
-        layout.work += 12 * (layout.holders_at[letter + 1] - layout.holders_at[letter])
-        for at in range(len(layout.givens)):
-            if layout.letter[layout.givens[at]] == letter:
-                consider(layout, word, 2 * layout.givens[at], position)
-                consider(layout, word, 2 * layout.givens[at] + 1, position)
-        layout.work += len(layout.givens)
-    if layout.placed == 0:
-        for _ in range(FIRST_WORD_TRIES):
-            consider(layout, word, below(layout.dice, len(layout.owner)), 0)
+    """Consider each place at which a word crosses a letter, or any if no word is down."""
+    for line in range(1, len(layout.filled) - 1):
+        if layout.filled[line] or layout.placed == 0:
+            consider_line(layout, word, line)
+    layout.work += len(layout.filled) * length_of(layout, word)
 
 
 @kernel
 def put_back(layout: Layout) -> None:
-    """Put the pool's words down, the most promising first, until none fits."""
+    """Put the pool's words down, the best crossed first, until none fits."""
     for _ in range(layout.pooled):
-        layout.chosen_promise = -math.inf
+        layout.chosen_crossings = 0
+        layout.ties = 0
         for at in range(layout.pooled):
             if layout.place[layout.pool[at]] == UNPLACED:
                 consider_word(layout, layout.pool[at])
-        if layout.chosen_promise == -math.inf:
+        if layout.ties == 0:
             return
-        put(layout, layout.chosen_word, layout.chosen_place)
+        starts = layout.chosen_starts
+        for _ in range(below(layout.dice, popcount(starts))):
+            starts = without_lowest_bit(starts)
+        put(layout, layout.chosen_word, LINE * layout.chosen_line + lowest_bit(starts))
 
 
-@kernel
+@inline
 def sprawl(layout: Layout) -> int:
-    """Return the height plus the width of the box around the words, which is what is printed."""
-    stride = layout.steps[1]
-    top = layout.height
-    bottom = 0
-    left = layout.width
-    right = 0
-    for word in range(layout.words):
-        if layout.place[word] != UNPLACED:
-            first = cell_of(layout, layout.place[word], 0)
-            last = cell_of(layout, layout.place[word], length_of(layout, word) - 1)
-            top = min(top, first // stride)
-            bottom = max(bottom, last // stride)
-            left = min(left, first % stride)
-            right = max(right, last % stride)
-    return int(max(0, bottom - top) + max(0, right - left))
+    """Return how many rows and columns have a letter, and so are printed."""
+    lines = 0
+    for line in range(len(layout.filled)):
+        if layout.filled[line]:
+            lines += 1
+    return lines
 
 
 @inline
