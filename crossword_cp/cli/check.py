@@ -39,7 +39,7 @@ def command(
     loaded = options.load(source, inputs)
     fills = read_filled(filled, loaded.puzzle.grid, inputs, loaded.format)
     if loaded.puzzle.rules.is_free_form:  # its file may lack the margins
-        fills = [next(with_margins(fill, loaded.puzzle.grid), fill) for fill in fills]
+        fills = [with_margins(fill, loaded.puzzle.grid) for fill in fills]
     return _check_fills(loaded, fills, as_json)
 
 

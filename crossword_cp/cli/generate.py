@@ -9,6 +9,7 @@ from crossword_cp.cli import console, exit_codes, options
 from crossword_cp.formats import recipes
 from crossword_cp.formats.inputs import Inputs
 from crossword_cp.formats.puzzles.p99 import write_p99
+from crossword_cp.formats.puzzles.prose import with_plain_texts
 from crossword_cp.formats.puzzles.writers import WRITERS, extension_of, render, write_text
 from crossword_cp.formats.recipes import Recipe, words_to_draw
 from crossword_cp.model.errors import InputError, OutOfTimeError
@@ -59,7 +60,7 @@ def british(size: str | None, seed: int, output: Path | None, inputs: Inputs) ->
 
 
 def _titled(puzzle: Puzzle, inputs: Inputs) -> Puzzle:
-    return replace(puzzle, presentation=replace(puzzle.presentation, title=inputs.title or ""))
+    return replace(puzzle, presentation=with_plain_texts(puzzle.presentation, inputs.title))
 
 
 def _emit_pattern(recipe: Recipe, inputs: Inputs, output: Path | None) -> int:
@@ -141,7 +142,7 @@ def _own_fill_in(inputs: Inputs, size: str | None, seed: int, output: Path | Non
     puzzle, solution = found
     console.note(f"it has one solution, with {counted(len(puzzle.grid.givens), 'given letter')}")
     glossary = puzzle.presentation.glossary.without_clues()
-    presentation = replace(puzzle.presentation, glossary=glossary)
+    presentation = replace(puzzle.presentation, glossary=glossary, is_free_form=True)
     return _emit_fill_in(replace(puzzle, presentation=presentation), solution, output)
 
 

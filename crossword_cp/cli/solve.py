@@ -1,6 +1,7 @@
 """The `solve` command, which fills a grid with one backend and says what came of it."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -111,8 +112,6 @@ def command(
             "--best": (best, "best"),
         }
     )
-    if inputs.is_free_form and task == "first" and "node_limit" not in limits:
-        limits.setdefault("time_limit", FREE_FORM_SECONDS)
     request = Request(
         task,
         max_fills,
@@ -126,6 +125,9 @@ def command(
     options.refuse_overwriting(proof, [source, *inputs.files])
     [spec] = options.resolve_backends([backend], programs)
     puzzle = options.load_puzzle(source, inputs)
+    has_limit = "time_limit" in limits or "node_limit" in limits
+    if puzzle.rules.is_free_form and task == "first" and not has_limit:
+        request = replace(request, time_limit=FREE_FORM_SECONDS)
     if explain:
         puzzle.require_fixed_blocks("--explain")
     sinks: list[Sink] = []

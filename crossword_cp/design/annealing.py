@@ -38,11 +38,11 @@ MOST_MOVABLE = 5  # more do not count for that
 # What a layout costs beside its pattern.
 UNSOUND = 10.0
 BROKEN_CONVENTION = 10.0
-UNFREE = 1_000.0  # for a word with no place, or a convention that is not yet to be broken
+FORBIDDEN = 1_000.0  # for a word with no place, or a convention that is not yet to be broken
 
 CAUTION = 1.5  # the weight of a lack of entropy, against looks
 BLAME = 2.0  # where a fill fails, the caution grows by up to this. It saves a third of the time
-REPAIRS = 3  # of a pattern of `DAILY_CELLS` that is not filled, and more by the square of the cells
+REPAIRS = 3  # of a pattern that is not filled, on a grid of up to `DAILY_CELLS`
 FILL_WORK = 10 * SLICE  # a pattern that fills at all mostly does so at once
 PATIENCE = 6  # attempts that fail. With each so many, it works longer and may break more
 POLISHING_SHARE = 0.05  # while another method finds the designs
@@ -57,8 +57,8 @@ class _Trial(NamedTuple):
     pattern: Pattern
 
 
-class Looks:
-    """Under `best`, no design may look worse than the first. All threads share these limits."""
+class ConventionLimits:
+    """Under `best`, no design may break more conventions than the first. Threads share these."""
 
     def __init__(self, problem: DesignProblem) -> None:
         self.problem = problem
@@ -85,14 +85,14 @@ class Annealing(Method):
         self,
         problem: DesignProblem,
         seed: int,
-        looks: Looks,
+        limits: ConventionLimits,
         is_needed: Callable[[], bool] = lambda: True,
     ) -> None:
         """Once there is a design, it only polishes the best one, unless it `is_needed`."""
         self.problem = problem
         self.theme = Theme(problem.puzzle)
         self.random = Random(seed)
-        self.looks = looks
+        self.limits = limits
         self.is_needed = is_needed
         self.failures = 0
 
@@ -139,16 +139,16 @@ class Annealing(Method):
         """Anneal a pattern around a layout, quickly."""
         problem = self.problem
         pattern = Pattern(problem, layout, self.random.getrandbits(62))
-        pattern.most_threes = min(pattern.most_threes, self.looks.most_threes)
+        pattern.most_threes = min(pattern.most_threes, self.limits.most_threes)
         yield problem.set_up_work
         yield from pattern.weigh()
         pattern.caution[:] = CAUTION
         yield from self._anneal(pattern, TEMPERATURES, TRIAL_MOVES)
         cost = min(pattern.best_cost, pattern.last_cost + UNSOUND)
-        cost += UNFREE * layout.unplaced
+        cost += FORBIDDEN * layout.unplaced
         if problem.style.is_fully_crossed:
             broken = sum(breach.entries for breach in self.theme.breaches(layout.places))
-            cost += broken * (UNFREE if layout.freedom < Freedom.ANY_ROW else BROKEN_CONVENTION)
+            cost += broken * (FORBIDDEN if layout.freedom < Freedom.ANY_ROW else BROKEN_CONVENTION)
         return _Trial(cost, layout, pattern)
 
     def _lattice_gaps(self) -> set[Cell]:
@@ -186,7 +186,10 @@ class Annealing(Method):
     ) -> Generator[int, None, bool]:
         """Fill a pattern, after moving its blocks where that fails. Return whether it was."""
         problem = self.problem
-        for repair in range(1 + int(REPAIRS * max(1, problem.cells / DAILY_CELLS) ** 2)):
+        # A larger grid has more corners that can fail, and a new pattern for it costs more.
+        size = max(1, problem.cells / DAILY_CELLS)
+        most_repairs = int(REPAIRS * size**2)
+        for repair in range(1 + most_repairs):
             if repair:
                 pattern.best_cost = math.inf  # it was by the caution so far
                 yield from self._anneal(pattern, REHEATED, REPAIR_MOVES)
@@ -202,7 +205,7 @@ class Annealing(Method):
             yield from _for_a_while(search, found, FILL_WORK * self.effort)
             if found.score > NO_SCORE:
                 [design] = network.decode(found.fill[None])
-                if self.looks.admits(design):
+                if self.limits.admits(design):
                     offer(problem.puzzle, design, best)
                     yield 0
                     yield from self._polish(network, design, best, polish_work)
@@ -241,10 +244,11 @@ def _blame(search: Restarting, shape: tuple[int, ...]) -> F64:
     """Return, by row and column, how much a search has failed there. The most is 1."""
     searcher = search.searcher
     weights = searcher.state.weights.of_site
+    excesses = (weights - weights.min()).tolist()
     blame = np.zeros(shape)
-    for site, weight in zip(searcher.network.problem.sites, weights.tolist(), strict=False):
+    for site, excess in zip(searcher.network.problem.sites, excesses, strict=False):
         for cell in site.cells:
-            blame[cell] += weight - weights.min()
+            blame[cell] += excess
     return blame / (blame.max() or 1)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crossword_cp.design.annealing import Annealing, Looks
+from crossword_cp.design.annealing import Annealing, ConventionLimits
 from crossword_cp.design.exhaustive import Exhaustive, networks
 from crossword_cp.design.problem import DesignProblem
 from crossword_cp.design.solver import Designer
@@ -25,7 +25,7 @@ class BlocksFirst(Designer):
     def __init__(self, problem: Problem, run: Run) -> None:
         self.problem = DesignProblem(problem, run)
         super().__init__(self.problem.puzzle, run)
-        self.looks = Looks(self.problem)
+        self.limits = ConventionLimits(self.problem)
 
     def finders(self, seed: int) -> list[Method]:
         problem = self.problem
@@ -34,7 +34,7 @@ class BlocksFirst(Designer):
             return []
         # Symmetry would settle half of the blocks before a sweep gets to them.
         if run.task != "best" or problem.style.symmetry is not Symmetry.NONE:
-            return [Annealing(problem, seed, self.looks)]
+            return [Annealing(problem, seed, self.limits)]
         with run.off_the_clock():
             from crossword_cp.design.regrowing import Regrowing
 
@@ -43,7 +43,7 @@ class BlocksFirst(Designer):
         memory = int(MEMORY_SHARE * limit) if limit else USUAL_MEMORY
         regrowing = Regrowing(problem, seed, memory // usable_threads(run))
         return [
-            Annealing(problem, seed, self.looks, is_needed=lambda: regrowing.is_failing),
+            Annealing(problem, seed, self.limits, is_needed=lambda: regrowing.is_failing),
             regrowing,
         ]
 

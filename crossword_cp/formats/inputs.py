@@ -69,11 +69,6 @@ class Inputs:
                 raise InputError(f"{name} is a string, not {getattr(self, name)!r:.40}")
 
     @property
-    def is_free_form(self) -> bool:
-        """Return whether the entries are to be exactly the required words."""
-        return self.design in STYLES and STYLES[self.design].is_free_form
-
-    @property
     def files(self) -> list[str]:
         """Return all the files that the flags name."""
         return [name for key in FILE_FLAGS for name in self.named(key)]

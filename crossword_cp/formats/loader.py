@@ -70,7 +70,7 @@ class Loader:
         with naming(source):
             grid, own = _apply_flags(document, inputs)
             given = [entry for entry in grid.entries(grid.rows).values() if OPEN not in entry]
-            if inputs.is_free_form and not inputs.words:
+            if inputs.design == "freeform" and not inputs.words:
                 word_source = ", ".join(inputs.require)
                 words = Words.of(dict.fromkeys(required.words))
                 left_out = LeftOut()

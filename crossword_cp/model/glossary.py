@@ -4,13 +4,15 @@ import re
 from dataclasses import dataclass
 
 _FIELDS = re.compile(r"(?P<phrase>.*)\t(?P<clue>.*)")  # that follow a word on its line
+_CLUE = re.compile(r"[^\t\n]+$", re.MULTILINE)  # what follows the last tab of a line
 
 
 @dataclass(frozen=True)
 class Glossary:
     """One text with a line for each word, which is quick to store and to search.
 
-    Where a word has several lines, the first that says something counts.
+    A line is a word, a tab, its phrase, a tab and its clue. Where a word has several lines, the
+    first that says something counts.
     """
 
     text: str = ""
@@ -26,11 +28,11 @@ class Glossary:
     @property
     def has_clues(self) -> bool:
         """Return whether any word has a clue."""
-        return re.search(r"(?m)[^\t\n]$", self.text) is not None
+        return _CLUE.search(self.text) is not None
 
     def without_clues(self) -> "Glossary":
         """Return a glossary of the phrases alone."""
-        return Glossary(re.sub(r"(?m)[^\t\n]+$", "", self.text))
+        return Glossary(_CLUE.sub("", self.text))
 
     def phrase(self, word: str) -> str:
         """Return a word with its spaces and punctuation."""

@@ -39,6 +39,7 @@ class Presentation:
     circles: frozenset[Cell] = frozenset()
     hints: frozenset[Cell] = frozenset()  # letters that the file shows its solver from the start
     decoys: tuple[str, ...] = ()  # words that a fill-in lists, though they are not placed
+    is_free_form: bool = False  # its blocks are only the space between its words
     text_form: TextForm = "plain"  # texts stay as the file had them, so that a copy loses nothing
     source_format: str = ""  # an extension
     source: Any = field(default=None, compare=False, repr=False)  # all that such a file had
@@ -90,11 +91,11 @@ class Puzzle(WithRules):
         """Return the score of a fill that is taken to be valid, on a grid with no wild cell."""
         if self.rules.is_free_form:
             return len(self.grid.with_rows(fill).crossed_cells)
-        if (values := self.letter_values) is not None:
-            letters = (mark for mark in "".join(fill) if mark not in (BLOCK, OPEN))
-            return self.rules.base_score + sum(values.get(letter, 0) for letter in letters)
+        if self.letter_values is not None:  # a cell counts once, though it is in two entries
+            letters = "".join(fill).replace(BLOCK, "").replace(OPEN, "")
+            return self.rules.base_score + self.entry_score(letters)
         entries = self.grid.with_rows(fill).entries(fill).values()
-        return self.rules.base_score + sum(self.words.score_of(word) or 0 for word in entries)
+        return self.rules.base_score + sum(map(self.entry_score, entries))
 
     def entry_score(self, word: str) -> int:
         """Return a listed word's own score, or else the sum of its letters' values."""

@@ -88,6 +88,10 @@ class _Exclusive(Resource):
     def items(self, word: str) -> Sequence[str]:
         """Return a word's items, wherever it stands."""
 
+    @abstractmethod
+    def sharing(self, item: str) -> str:
+        """Return what two words with this item do, as in "they ..."."""
+
     def uses(self, site: Slot, word: str) -> Sequence[str]:
         """Return the word's items, but for those that an earlier given word has taken."""
         if site.given is None:
@@ -114,6 +118,10 @@ class Substrings(_Exclusive):
         """Return each run of letters in the word that is too long to share."""
         return list(dict.fromkeys(f".{word[window]}" for window in self._windows(len(word))))
 
+    def sharing(self, item: str) -> str:
+        """Name the run of letters."""
+        return f"share {item.removeprefix(self.prefix)}; --max-shared-substring allows less"
+
     def stretches(self) -> Stretches:
         """Yield every two windows on different sites, unless the puzzle gives both."""
         windows = [
@@ -139,6 +147,10 @@ class Families(_Exclusive):
     def items(self, word: str) -> Sequence[str]:
         """Return the families that the word is in."""
         return [f"{self.prefix}{number}" for number in self._numbers.get(word, ())]
+
+    def sharing(self, item: str) -> str:
+        """Say that they are related. A family has no name."""
+        return "are of one family"
 
 
 class Required(Resource):
@@ -199,9 +211,33 @@ def resources_of(rules: Rules, sites: Sequence[Slot], words: Words) -> Iterator[
     if not rules.allow_reuse:
         for length in sorted({len(site.cells) for site in whole}):
             yield Copies([site for site in whole if len(site.cells) == length], words)
-    if rules.max_shared_substring:
-        yield Substrings(whole, rules.max_shared_substring)
-    if rules.families:
-        yield Families(whole, rules.family_numbers)
+    yield from _exclusive_resources(rules, whole)
     if rules.require:
         yield Required(whole, rules.require)
+
+
+def _exclusive_resources(rules: Rules, sites: Sequence[Slot]) -> Iterator[_Exclusive]:
+    """Yield a resource for each rule that keeps two different words apart."""
+    if rules.max_shared_substring:
+        yield Substrings(sites, rules.max_shared_substring)
+    if rules.families:
+        yield Families(sites, rules.family_numbers)
+
+
+def clashes(rules: Rules) -> Iterator[tuple[str, str, str]]:
+    """Yield two required words that a rule keeps apart, and why, for each word that has one.
+
+    Two such words can be placed only if the grid gives both.
+    """
+    for resource in _exclusive_resources(rules, ()):
+        holders: dict[str, str] = {}
+        for word in rules.require:
+            for item in resource.items(word):
+                holder = holders.setdefault(item, word)
+                if holder != word:
+                    yield holder, word, resource.sharing(item)
+
+
+def clashing_words(rules: Rules) -> set[str]:
+    """Return the required words that can be placed only where the grid gives them."""
+    return {word for one, other, _cause in clashes(rules) for word in (one, other)}

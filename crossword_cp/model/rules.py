@@ -1,6 +1,6 @@
 """A puzzle's rules, beyond those of every crossword. docs/development.md shows how to add one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -96,26 +96,6 @@ class Rules:
             for word in set(family):
                 numbers[word] = (*numbers.get(word, ()), at)
         return numbers
-
-    def clashes(self) -> Iterator[tuple[str, str, str]]:
-        """Yield two required words that a rule keeps apart, and why, for each word that has one.
-
-        Two such words can be placed only if the grid gives both.
-        """
-        limit = self.max_shared_substring
-        holders: dict[object, str] = {}
-        for word in self.require:
-            causes: dict[object, str] = {}
-            for family in self.family_numbers.get(word, ()):
-                causes[family] = "are of one family"
-            if limit:
-                for start in range(len(word) - limit):
-                    part = word[start : start + limit + 1]
-                    causes[part] = f"share {part}; --max-shared-substring allows less"
-            for item, cause in causes.items():
-                holder = holders.setdefault(item, word)
-                if holder != word:
-                    yield holder, word, cause
 
     @property
     def features(self) -> set[str]:

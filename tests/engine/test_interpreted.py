@@ -72,8 +72,8 @@ def methods():
         (sweeping.Sweeping(network, 0, 10**8, lambda: network.givens), 60),
         (Clustering(network, site_values(network)), 2),
         (Placing(needy, 0), 14),
-        (annealing.Annealing(american, 0, annealing.Looks(american)), 11),
-        (annealing.Annealing(british, 0, annealing.Looks(british)), 11),
+        (annealing.Annealing(american, 0, annealing.ConventionLimits(american)), 11),
+        (annealing.Annealing(british, 0, annealing.ConventionLimits(british)), 11),
         (designer.Annealing(free, Run(Request("best")), 0), 4),
         (regrowing.Regrowing(romanian, 0, 10**7), 80),
     ]:

@@ -5,13 +5,14 @@ crosses a longer one. It takes no given cell, and shows nothing by having no sol
 """
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 from ortools.sat.python import cp_model
 
 from crossword_cp.model.grid import BLOCK, OPEN, Fill, Grid
 from crossword_cp.model.problem import Problem
+from crossword_cp.model.resources import clashes
 from crossword_cp.model.run import Run, Task
 
 
@@ -40,24 +41,27 @@ class Position(NamedTuple):
         return self.cell(len(self.word) - 1)
 
 
-def crossing(model: cp_model.CpModel, one: Position, other: Position) -> tuple[Any, list[Any]]:
-    """Return a Boolean under which two words cross, and one for each two letters at which they may.
+class Meeting(NamedTuple):
+    """Two equal letters at which two words may cross."""
 
-    Each of those comes with the two cells that it makes the same.
-    """
-    at_letters = []
-    for at, letter in enumerate(one.word):
-        for other_at, other_letter in enumerate(other.word):
-            if letter == other_letter:
-                is_here = model.new_bool_var("")
-                cells = (one.cell(at), other.cell(other_at))
-                for coordinate, other_coordinate in zip(*cells, strict=True):
-                    model.add(coordinate == other_coordinate).only_enforce_if(is_here)
-                at_letters.append((is_here, *cells))
+    is_here: Any  # the Boolean that makes their cells the same
+    cell: tuple[Any, Any]
+    other_cell: tuple[Any, Any]
+
+
+def crossing(model: cp_model.CpModel, one: Position, other: Position) -> tuple[Any, list[Meeting]]:
+    """Return a Boolean under which two words cross, and the meetings of which one then holds."""
+    meetings = []
+    for at, other_at in product(range(len(one.word)), range(len(other.word))):
+        if one.word[at] == other.word[other_at]:
+            meetings.append(Meeting(model.new_bool_var(""), one.cell(at), other.cell(other_at)))
+    for is_here, (row, col), (other_row, other_col) in meetings:
+        model.add(row == other_row).only_enforce_if(is_here)
+        model.add(col == other_col).only_enforce_if(is_here)
     crosses = model.new_bool_var("")
-    model.add_exactly_one([~crosses, *(is_here for is_here, *_cells in at_letters)])
+    model.add_exactly_one([~crosses, *(meeting.is_here for meeting in meetings)])
     model.add(one.is_down != other.is_down).only_enforce_if(crosses)
-    return crosses, at_letters
+    return crosses, meetings
 
 
 class CoordinateModel:
@@ -71,7 +75,7 @@ class CoordinateModel:
         """Tell whether the room is empty, and nothing but the words restricts a design."""
         rules = problem.rules
         is_empty = set("".join(problem.grid.rows)) == {OPEN} and not problem.grid.letter_sets
-        is_free = rules.max_blocks is None and rules.max_words is None and not any(rules.clashes())
+        is_free = rules.max_blocks is None and rules.max_words is None and not any(clashes(rules))
         return is_empty and is_free and min(map(len, rules.require)) > 1
 
     def __init__(self, problem: Problem, run: Run, task: Task) -> None:
@@ -87,7 +91,7 @@ class CoordinateModel:
         with_longer: dict[str, list[Any]] = {word: [] for word in words[1:]}
         for longer, shorter in combinations(self.positions, 2):
             run.tick()
-            crosses, _at_letters = crossing(model, longer, shorter)
+            crosses, _meetings = crossing(model, longer, shorter)
             self._keep_apart(longer, shorter, unless=crosses)
             with_longer[shorter.word].append(crosses)
         for crossings in with_longer.values():

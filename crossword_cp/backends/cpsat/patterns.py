@@ -32,6 +32,7 @@ CROSSING_COST = 1.4  # in nats, for each open cell of a run: half of what two wo
 AMPLE_EASE = 0.5  # a cell counts as at most this easy, so it cannot hide a hard run elsewhere
 LETTERS = 26  # that a run of one cell can take
 CONFLICTS = 2_000  # for an easy pattern. It doubles for as long as none at all is found
+OTHER_WAY: dict[Direction, Direction] = {"across": "down", "down": "across"}
 
 
 class PatternModel:
@@ -102,12 +103,11 @@ class PatternModel:
         """Say that each cell is in an entry, and each entry has enough crossed cells."""
         model = self.model
         for run, is_run in self.runs.items():
-            other_way: Direction = "down" if run.direction == "across" else "across"
             # A cell is uncrossed if its run the other way has no other cell.
-            uncrossed = [self.runs[Site(other_way, (cell,))] for cell in run.cells]
+            uncrossed = [self.runs[Site(OTHER_WAY[run.direction], (cell,))] for cell in run.cells]
             most = 0 if run.length == 1 else run.length - run.length // 2
             model.add(sum(uncrossed) <= most).only_enforce_if(is_run)
-        for direction, other_way in (DIRECTIONS, DIRECTIONS[::-1]):
+        for direction, other_way in OTHER_WAY.items():
             for line in self.problem.grid.lines(direction):
                 singles = [self.runs.get(Site(other_way, (cell,))) for cell in line]
                 for neighbours_uncrossed in pairwise(singles):

@@ -13,6 +13,7 @@ from ortools.sat.python import cp_model
 from crossword_cp.backends.cpsat.coordinates import Position, crossing
 from crossword_cp.model.grid import BLOCK, DIRECTIONS, OPEN, Cell, Fill, Site
 from crossword_cp.model.problem import Problem
+from crossword_cp.model.resources import clashing_words
 from crossword_cp.model.run import Run
 
 
@@ -26,6 +27,7 @@ class PlacementModel:
         self.run = run
         self.model = cp_model.CpModel()
         self.words = sorted(set(problem.rules.require), key=lambda word: (-len(word), word))
+        self.clashing = clashing_words(problem.rules)
         self.placements = {word: self._placements(word) for word in self.words}
         most_words = problem.rules.max_words
         has_too_many_words = most_words is not None and len(self.words) > most_words
@@ -43,15 +45,13 @@ class PlacementModel:
         """Return a Boolean for each place that the given cells leave a word. One is true."""
         self.run.tick()
         grid = self.problem.grid
-        # Two words that a rule keeps apart may both be placed only where the grid gives them.
-        is_clashing = any(word in pair for *pair, _cause in self.problem.rules.clashes())
         placements = {}
         for site in grid.places(len(word)) if len(word) > 1 else ():
             marks = [grid.letter_sets.get(cell, grid[cell]) for cell in site.cells]
             fits = all(
                 mark == OPEN or letter in mark for mark, letter in zip(marks, word, strict=True)
             )
-            if fits and (not is_clashing or site.read(grid.rows) == word):
+            if fits and (word not in self.clashing or site.read(grid.rows) == word):
                 placements[site] = self.model.new_bool_var("")
         self.model.add_exactly_one(placements.values())
         return placements
@@ -132,8 +132,8 @@ class PlacementModel:
     def _crosses(self, one: Position, other: Position) -> Any:
         """Return a Boolean that is true if and only if two words share a cell."""
         width = self.problem.grid.width
-        crosses, at_letters = crossing(self.model, one, other)
-        for is_here, (row, col), (other_row, other_col) in at_letters:
+        crosses, meetings = crossing(self.model, one, other)
+        for is_here, (row, col), (other_row, other_col) in meetings:
             are_apart = width * row + col != width * other_row + other_col
             self.model.add(are_apart).only_enforce_if(~is_here)
         return crosses

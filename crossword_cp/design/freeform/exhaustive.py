@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from crossword_cp.model.grid import BLOCK, OPEN, Cell, Fill, beyond
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.resources import clashing_words
 
 Step = tuple[int, int]  # from one cell of a word to the next
 STEPS = ((0, 1), (1, 0))
@@ -141,7 +142,7 @@ def design_of_letters(puzzle: Puzzle, letters: dict[Cell, str]) -> Fill | None:
     if cells - len(letters) > puzzle.rules.most_blocks(cells):
         return None
     design = grid.filled({cell: letters.get(cell, BLOCK) for cell in grid.cells()})
-    if clashing := {word for *words, _cause in puzzle.rules.clashes() for word in words}:
+    if clashing := clashing_words(puzzle.rules):
         for site, word in grid.with_rows(design).entries(design).items():
             if word in clashing and site.read(grid.rows) != word:
                 return None

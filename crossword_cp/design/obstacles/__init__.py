@@ -11,6 +11,7 @@ from crossword_cp.design.obstacles import freeform
 from crossword_cp.design.obstacles.blocks_first import Inspection
 from crossword_cp.model.grid import transposed
 from crossword_cp.model.puzzle import Puzzle
+from crossword_cp.model.resources import clashes
 
 
 def obstacle(puzzle: Puzzle, tick: Callable[[], None] = lambda: None) -> str | None:
@@ -31,6 +32,6 @@ def why_no_design(puzzle: Puzzle) -> str | None:
 def _clashing_required_words(puzzle: Puzzle) -> Iterator[str]:
     """Yield a cause for two words that a rule keeps apart, unless the grid gives both."""
     lines = " ".join([*puzzle.grid.rows, *transposed(puzzle.grid.rows)])
-    for one, other, cause in puzzle.rules.clashes():
+    for one, other, cause in clashes(puzzle.rules):
         if one not in lines or other not in lines:
             yield f"{one} and {other} are both required, but they {cause}"

@@ -1,6 +1,6 @@
 """A free-form design is saved without the empty rows and columns at its edge."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from crossword_cp.model.grid import BLOCK, Cell, Fill, Grid
@@ -24,13 +24,14 @@ def without_margins(puzzle: Puzzle, rows: Fill) -> tuple[Puzzle, Fill]:
         voids=frozenset(),
         circles=kept(presentation.circles),
         hints=kept(presentation.hints),
+        is_free_form=True,
     )
     trimmed = replace(puzzle, grid=puzzle.grid.trimmed(), presentation=presentation)
     return trimmed, Grid(rows).trimmed().rows
 
 
-def with_margins(rows: Fill, room: Grid) -> Iterator[Fill]:
-    """Yield a design at each place in its room at which it has no letter on a block."""
+def with_margins(rows: Fill, room: Grid) -> Fill:
+    """Return a design at the first place at which it suits its room, or as it is if at none."""
     design = Grid(rows)
     letters = {cell: design[cell] for cell in design.cells() if design[cell] != BLOCK}
     blocks = dict.fromkeys(room.cells(), BLOCK)
@@ -39,4 +40,5 @@ def with_margins(rows: Fill, room: Grid) -> Iterator[Fill]:
         for left in range(room.width - design.width + 1):
             moved = {(top + row, left + col): letter for (row, col), letter in letters.items()}
             if givens.items() <= moved.items() and all(room[cell] != BLOCK for cell in moved):
-                yield room.filled(blocks | moved)
+                return room.filled(blocks | moved)
+    return rows

@@ -164,9 +164,9 @@ def _shown_letters(puzzle: Puzzle, *, has_clues: bool) -> set[Cell]:
 
 
 def _is_sparse(puzzle: Puzzle) -> bool:
+    """Tell whether the grid is drawn as its words alone."""
     marks = "".join(puzzle.grid.rows)
-    is_free_form = len(puzzle.rules.require) == len(puzzle.sites)
-    return is_free_form or marks.count(BLOCK) > SPARSE * len(marks)
+    return puzzle.presentation.is_free_form or marks.count(BLOCK) > SPARSE * len(marks)
 
 
 def _outside(puzzle: Puzzle) -> frozenset[Cell]:
