@@ -45,8 +45,13 @@ BLAME = 2.0  # where a fill fails, the caution grows by up to this. It saves a t
 REPAIRS = 3  # of a pattern that is not filled, on a grid of up to `DAILY_CELLS`
 FILL_WORK = 10 * SLICE  # a pattern that fills at all mostly does so at once
 PATIENCE = 6  # attempts that fail. With each so many, it works longer and may break more
+UNSOUND_FAILURES = 3  # for an attempt with no sound pattern; it halves a hard theme's time
 POLISHING_SHARE = 0.05  # while another method finds the designs
 USUAL_THREES = 13  # entries of three letters, on a grid of `DAILY_CELLS`
+ADVICE = (
+    "no design yet for these required words; "
+    "a longer word list, a larger grid or higher limits on words and blocks may help"
+)
 
 
 class _Trial(NamedTuple):
@@ -55,6 +60,11 @@ class _Trial(NamedTuple):
     cost: float
     layout: ThemeLayout
     pattern: Pattern
+
+    @property
+    def is_sound(self) -> bool:
+        """Return whether the words have their places, in a pattern that has kept all the rules."""
+        return not self.layout.unplaced and self.pattern.best_cost < math.inf
 
 
 class ConventionLimits:
@@ -107,10 +117,16 @@ class Annealing(Method):
             while best.score > NO_SCORE and not self.is_needed():
                 yield from self._polish_the_best(best)
             self.share = 1.0
-            pattern = yield from self._good_pattern(self._freedom())
-            is_filled = yield from self._fill(pattern, best, polish_work=FILL_WORK * attempt)
+            trial = yield from self._good_trial(self._freedom())
+            is_filled = yield from self._fill(trial.pattern, best, polish_work=FILL_WORK * attempt)
             if not is_filled and best.score == NO_SCORE:
-                self.failures += 1
+                self._count_failure(1 if trial.is_sound else UNSOUND_FAILURES)
+
+    def _count_failure(self, weight: int) -> None:
+        """Count an attempt that has failed. Once each freedom has had its turn, give advice."""
+        if self.failures < PATIENCE * len(Freedom) <= self.failures + weight and self.theme.words:
+            self.problem.run.note(ADVICE)
+        self.failures += weight
 
     def _freedom(self) -> Freedom:
         """Return which conventions the next attempt may break. Each step has its turn first."""
@@ -119,8 +135,8 @@ class Annealing(Method):
             return Freedom(step)
         return self.random.choice(list(Freedom))
 
-    def _good_pattern(self, freedom: Freedom) -> Generator[int, None, Pattern]:
-        """Draw a few layouts of the theme, vary the cheapest so far, and return its pattern."""
+    def _good_trial(self, freedom: Freedom) -> Generator[int, None, _Trial]:
+        """Draw a few layouts of the theme, vary the cheapest so far, and anneal it further."""
         trials: list[_Trial] = []
         for _ in range(FRESH_LAYOUTS if self.theme.words else 1):
             layout = ThemeLayout(self.problem, self.theme, freedom, self._lattice_gaps())
@@ -133,7 +149,7 @@ class Annealing(Method):
             trial = yield from self._trial(layout)
             cheapest = min(cheapest, trial, key=lambda trial: trial.cost)
         yield from self._anneal(cheapest.pattern, REHEATED, FINAL_MOVES)
-        return cheapest.pattern
+        return cheapest
 
     def _trial(self, layout: ThemeLayout) -> Generator[int, None, _Trial]:
         """Anneal a pattern around a layout, quickly."""

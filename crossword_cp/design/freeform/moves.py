@@ -140,7 +140,7 @@ def consider_word(layout: Layout, word: int) -> None:
     for line in range(1, len(layout.filled) - 1):
         if layout.filled[line] or layout.placed == 0:
             consider_line(layout, word, line)
-    layout.work += len(layout.filled) * length_of(layout, word)
+    layout.work += 2 * len(layout.filled) * length_of(layout, word)
 
 
 @kernel
