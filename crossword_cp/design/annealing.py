@@ -45,7 +45,9 @@ BLAME = 2.0  # where a fill fails, the caution grows by up to this. It saves a t
 REPAIRS = 3  # of a pattern that is not filled, on a grid of up to `DAILY_CELLS`
 FILL_WORK = 10 * SLICE  # a pattern that fills at all mostly does so at once
 PATIENCE = 6  # attempts that fail. With each so many, it works longer and may break more
-UNSOUND_FAILURES = 3  # for an attempt with no sound pattern; it halves a hard theme's time
+# Once a convention may be broken, an attempt with no sound pattern counts as so many. That saves
+# a third of a hard theme's time.
+UNSOUND_FAILURES = 3
 POLISHING_SHARE = 0.05  # while another method finds the designs
 USUAL_THREES = 13  # entries of three letters, on a grid of `DAILY_CELLS`
 ADVICE = (
@@ -120,10 +122,12 @@ class Annealing(Method):
             trial = yield from self._good_trial(self._freedom())
             is_filled = yield from self._fill(trial.pattern, best, polish_work=FILL_WORK * attempt)
             if not is_filled and best.score == NO_SCORE:
-                self._count_failure(1 if trial.is_sound else UNSOUND_FAILURES)
+                self._count_failure(trial)
 
-    def _count_failure(self, weight: int) -> None:
+    def _count_failure(self, trial: _Trial) -> None:
         """Count an attempt that has failed. Once each freedom has had its turn, give advice."""
+        is_worth_patience = trial.is_sound or trial.layout.freedom is Freedom.NONE
+        weight = 1 if is_worth_patience else UNSOUND_FAILURES
         if self.failures < PATIENCE * len(Freedom) <= self.failures + weight and self.theme.words:
             self.problem.run.note(ADVICE)
         self.failures += weight

@@ -77,6 +77,7 @@ class _CheckedRun(Run):
         self.score: int | None = None
         self.listed = 0
         self.seen: set[str] = set()
+        self.notes: set[str] = set()
         self.handling = 0.0  # checking and output: within the limit, but not the backend's time
         self.is_built = False
         self.next_report = REPORT_EVERY
@@ -119,8 +120,10 @@ class _CheckedRun(Run):
         self.listener.on_progress(self.result("timeout"), self.share_done)
 
     def note(self, message: str) -> None:
-        """Pass a message on to the listener."""
-        self.listener.on_note(message)
+        """Pass a message on to the listener, once: several threads may have the same."""
+        if message not in self.notes:
+            self.notes.add(message)
+            self.listener.on_note(message)
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

@@ -75,6 +75,12 @@ def test_a_convention_that_has_to_be_broken_is_named():
     assert "RAINBOWS" in json.loads(done.stdout)["broken_conventions"][0]
 
 
+def test_a_hopeless_theme_gets_advice_once():
+    flags = ["open-7x7", "--design", "american", "--require", write("t", "QZXQZXQ")]
+    done = cli("solve", *flags, "--node-limit", 6_000, "--threads", 2)
+    assert done.stderr.count("a longer word list") == 1
+
+
 GRID = ["AAAAAAAAA#GGG", "DDDDDD#EEEEEE", "##BBBBBBBBB##", "HHHHHH#FFFFFF", "GGG#CCCCCCCCC"]
 
 

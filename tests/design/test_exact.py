@@ -97,17 +97,21 @@ def tiny_case(seed):
     return Puzzle.of(marks, {word: chance.randint(-3, 9) for word in words}, **rules)
 
 
+def assert_every_task_agrees(puzzle, backend, truth):
+    """Compare with each design and its score, and return the status."""
+    listed, best = solve(puzzle, backend, task="all"), solve(puzzle, backend, task="best")
+    assert (sorted(map(tuple, listed.fills)), listed.complete) == (sorted(truth), True), puzzle
+    assert (best.score, best.complete) == (max(truth.values(), default=None), True), puzzle
+    assert solve(puzzle, backend, task="count").count == len(truth)
+    assert solve(puzzle, backend).status == listed.status
+    return listed.status
+
+
 @pytest.mark.parametrize(("backend", "cases"), [("native", 100), ("cpsat", 32)])
 def test_counts_optima_and_no_fill(backend, cases):
     statuses = set()
     for puzzle in map(tiny_case, range(cases)):
-        truth = every_design(puzzle)
-        listed, best = solve(puzzle, backend, task="all"), solve(puzzle, backend, task="best")
-        assert (sorted(map(tuple, listed.fills)), listed.complete) == (sorted(truth), True), puzzle
-        assert (best.score, best.complete) == (max(truth.values(), default=None), True), puzzle
-        assert solve(puzzle, backend, task="count").count == len(truth)
-        assert solve(puzzle, backend).status == listed.status
-        statuses.add(listed.status)
+        statuses.add(assert_every_task_agrees(puzzle, backend, every_design(puzzle)))
     assert statuses == {"solved", "unsolvable"}
 
 
@@ -183,11 +187,7 @@ def test_free_form_counts_optima_and_no_fill(backend, cases):
     counts = []
     for puzzle in [side_by_side, *map(tiny_free_form, range(cases))]:
         truth = every_free_form(puzzle)
-        listed, best = solve(puzzle, backend, task="all"), solve(puzzle, backend, task="best")
-        assert (sorted(map(tuple, listed.fills)), listed.complete) == (sorted(truth), True), puzzle
-        assert (best.score, best.complete) == (max(truth.values(), default=None), True), puzzle
-        assert solve(puzzle, backend, task="count").count == len(truth)
-        assert solve(puzzle, backend).status == listed.status
+        assert_every_task_agrees(puzzle, backend, truth)
         assert not (truth and obstacle(puzzle))
         counts.append(len(truth))
     assert (counts[0], min(counts), max(counts) > 20) == (4, 0, True)

@@ -1,12 +1,17 @@
 import json
+import math
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
 from crossword_cp import InputError, Puzzle, load, solve
+from crossword_cp.design.freeform.layout import Layout
+from crossword_cp.design.freeform.moves import anneal
 from crossword_cp.judging.check import Checker
 from crossword_cp.model.errors import WrongAnswerError
+from crossword_cp.model.grid import Grid
 from tests.support import ROOT, brute_force, cli, write
 
 BIOLOGY = ROOT / "examples" / "biology.tsv"
@@ -26,6 +31,37 @@ def test_a_first_design_is_well_crossed_and_follows_its_seed():
 def test_a_design_in_hand_is_handed_over_at_a_limit():
     puzzle = load("open-21x21", design="freeform", require=BIOLOGY)
     assert solve(puzzle, node_limit=3_000).status == "solved"
+
+
+@pytest.mark.parametrize("shape", [(50, 50), (4, 50), (50, 4), (9, 9)])
+def test_the_annealing_keeps_true_counts(shape):
+    """Given letters lie in two corners, at the ends of the widest sets of bits."""
+    height, width = shape
+    words = ["STONE", "NOTE", "TOES", "TEN", "SET", "ONSET", "TENSE", "SO", "NEST", "EON"]
+    room = Grid(("." * width,) * height)
+    corners = {(0, 0): "S", (height - 1, width - 1): "E"}
+    layout = Layout(room.with_rows(room.filled(corners | {(1, 1): "#"})), words, seed=1)
+    layout.value = -math.inf
+    layout.most_crossings = 99
+    most_crossings = 0
+    for _ in range(60):
+        anneal(layout, 5, 10**9, 3_000)
+        letters = dict(corners)
+        covered = []
+        joined = set()
+        for word, start in zip(words, layout.place.tolist(), strict=True):
+            cells = [layout.cell_at[start + at] for at in range(len(word))] if start >= 0 else []
+            for cell, letter in zip(cells, word, strict=False):
+                assert letters.setdefault(cell, letter) == letter
+            covered += cells
+            joined.update(pairwise(cells))
+        pairs = {((r, c), other) for r, c in letters for other in [(r + 1, c), (r, c + 1)]}
+        unjoined = [pair for pair in pairs - joined if pair[1] in letters]
+        assert (1, 1) not in letters
+        assert layout.crossings == len(covered) - len(set(covered))
+        assert layout.faults == len(unjoined) + len(corners.keys() - set(covered))
+        most_crossings = max(most_crossings, layout.crossings)
+    assert most_crossings > 3
 
 
 def test_given_letters_and_blocks_stay():

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 
-from crossword_cp import InputError, load, solve
+from crossword_cp import InputError, Puzzle, load, solve
 from crossword_cp.formats.puzzles.page.content import sheets_of
 from crossword_cp.formats.puzzles.writers import render
 from tests.support import ROOT, cli, program, write
@@ -41,6 +41,15 @@ def sunday():
     sentence = ["What", "some", "people", "say", "when", "they", "are", "asked"]
     clues = (f"{word}\t{' '.join(sentence[: 2 + at % 7])}" for at, word in enumerate(words))
     return load(write("g.txt", "\n".join(rows)), clues=write("c", "\n".join(clues)), title="Big")
+
+
+def test_only_a_free_form_design_is_drawn_without_blocks():
+    rows = ["CAT", "O#E", "WIN"]
+    words = ["CAT", "COW", "TEN", "WIN"]
+    fixed = Puzzle.of(["...", ".#.", "..."], [], require=words)
+    designed = Puzzle.of(["..."] * 3, [], require=words, design="freeform")
+    assert 'class="block"' in render(Path("x.html"), fixed, tuple(rows))
+    assert 'class="block"' not in render(Path("x.html"), designed, tuple(rows))
 
 
 def test_from_a_list_to_a_page():

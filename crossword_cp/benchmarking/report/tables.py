@@ -33,6 +33,7 @@ def brief_table(report: Report, standings: list[Standing]) -> Table:
     }
     if report.ranking.is_by_answers:
         columns["answered"] = lambda standing: f"{standing.answered} of {standing.runs}"
+    if report.ranking.is_by_score:  # otherwise most scores are ones that nobody tried to raise
         columns["mean score"] = lambda standing: standing.mean_score
     columns["solved"] = lambda standing: f"{standing.solved} of {standing.runs}"
     columns[f"median {costs.unit}"] = lambda standing: _or_unfinished(standing.median)
