@@ -175,6 +175,16 @@ def test_a_gate_that_cannot_measure_does_not_pass():
         Report(node_limited({"a": [10]}), measure="nodes").compare_with(folder_of({"a": [1]}))
 
 
+@pytest.mark.parametrize(("best_instances", "is_shown"), [("0", False), ("01", True)])
+def test_the_brief_table_has_scores_only_where_most_runs_raise_them(best_instances, is_shown):
+    stored = folder_of({"a": [1, 2, 3], "b": [2, 3, 4]})
+    for record in stored.records:
+        if record.instance in best_instances:
+            record.task = "best"
+    heading = brief_text(Report(stored), "simple", 100).splitlines()[0]
+    assert ("answered" in heading, "mean score" in heading) == (True, is_shown)
+
+
 def test_many_backends_and_many_faults_fit_one_screen():
     stored = folder_of({f"s{number}": [1 + number / 10] * 30 for number in range(20)})
     for record in stored.records[:30]:
