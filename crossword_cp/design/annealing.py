@@ -128,9 +128,9 @@ class Annealing(Method):
         """Count an attempt that has failed. Once each freedom has had its turn, give advice."""
         is_worth_patience = trial.is_sound or trial.layout.freedom is Freedom.NONE
         weight = 1 if is_worth_patience else UNSOUND_FAILURES
-        if self.failures < PATIENCE * len(Freedom) <= self.failures + weight and self.theme.words:
-            self.problem.run.note(ADVICE)
         self.failures += weight
+        if self.theme.words and self.failures >= PATIENCE * len(Freedom):
+            self.problem.run.note(ADVICE)  # the run passes it on only once
 
     def _freedom(self) -> Freedom:
         """Return which conventions the next attempt may break. Each step has its turn first."""

@@ -92,6 +92,9 @@ def test_a_letter_set_gets_one_of_its_letters():
         (free("CAT TAN", max_blocks=9), "--max-blocks"),
         (free("CAT CATS", max_shared_substring=2), "share CAT"),
         (free("CAT TAN", ["Q..", "...", "..."]), "no word has the Q"),
+        (free("CAT TAN", ["AN.", "...", "..."]), "fits AN, across from row 1, column 1"),
+        (free("CAT TAN", ["....", "..N.", "..A.", "...."]), "fits NA, down from row 2, column 3"),
+        (free("CAT TAN", [".CA#", "....", "...."]), "fits CA, across"),
     ],
 )
 def test_one_look_gives_the_cause(puzzle, cause):
@@ -108,6 +111,13 @@ def test_a_timeout_names_the_words_that_did_not_fit():
     assert (done.returncode, "no fill" in done.stderr) == (3, False)
     assert 0 < len(named) < 15
     assert all(f"{word.lower()}\t" in BIOLOGY.read_text() for word in named)
+
+
+def test_a_timeout_says_when_the_given_letters_are_the_cause():
+    rows = ["P" + "." * 49, *["." * 50] * 48, "." * 49 + "S"]
+    words = "PLANETS STARS MOONS COMET ORBIT SATURN VENUS EARTH PLUTO"
+    result = solve(free(words, rows), node_limit=2_000)
+    assert (result.status, "joins all the given letters" in result.message) == ("timeout", True)
 
 
 @pytest.mark.parametrize(

@@ -64,19 +64,18 @@ class FreeForm(Designer):
         except OutOfTimeError:
             layouts = (annealer.layout for annealer in self.annealers)
             fullest = min(layouts, key=lambda layout: layout.best_missing, default=None)
-            if fullest is None or not (left_out := _left_out(fullest)):
+            if fullest is None or not (lack := _lack(fullest)):
                 raise
             limit = "time" if self.run.time_left() < 0 else "node"
-            raise OutOfTimeError(
-                f"gave up at the {limit} limit, with no place for {left_out}"
-            ) from None
+            raise OutOfTimeError(f"gave up at the {limit} limit, with {lack}") from None
 
 
-def _left_out(layout: Layout) -> str:
-    """Name the words that the best layout lacks, if there has been any."""
+def _lack(layout: Layout) -> str:
+    """Say what the best layout so far lacks, if that is known."""
     if layout.best_value == -math.inf:
-        return ""
-    return first_few(layout.best_left_out(), NAMED_WORDS)
+        return "no layout that joins all the given letters" if layout.is_given.any() else ""
+    left_out = layout.best_left_out()
+    return f"no place for {first_few(left_out, NAMED_WORDS)}" if left_out else ""
 
 
 class Annealing(Method):
@@ -144,9 +143,10 @@ class Annealing(Method):
             done = anneal(layout, at_once, SLICE, temperature)
             moves -= done
             self.run.nodes += done
-            if self.work < PATIENCE <= self.work + layout.work and (words := _left_out(layout)):
-                self.run.note(f"no place yet for {words}; a larger grid would help")
+            was_patient = self.work < PATIENCE
             self.work += layout.work
+            if was_patient and self.work >= PATIENCE and (lack := _lack(layout)):
+                self.run.note(f"so far there is {lack}; a larger or emptier grid would help")
             yield layout.work + CALL_WORK
 
     def _offer(self, best: Incumbent) -> None:

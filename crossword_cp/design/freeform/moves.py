@@ -24,7 +24,7 @@ from crossword_cp.jit.kernels import entry, inline, kernel
 CHECK_INDICES = False  # these run for every move
 
 MOST_IN_A_WALK = 3  # words that a move lifts one after the other
-SCATTERED = 4  # words that it then draws from anywhere; they gain about one crossing in 35
+SCATTERED = 4  # words that it then draws from anywhere, for about 3% more crossings
 FEW_CROSSINGS = 2  # one of those is lifted if it has no more
 MOST_POOLED = 14  # with the words that then hang loose
 MOST_RETRIED = 4  # of the words that had no place before the move
@@ -113,7 +113,7 @@ def consider_line(layout: Layout, word: int, line: int) -> None:
     length = length_of(layout, word)
     filled = layout.filled[line]
     free = layout.room[line] & ~filled & ~beside(layout, line)
-    starts = ~(filled << 1) & ~(filled >> length)
+    starts = ~(filled << 1) & ~(filled >> length)  # no letter just before the word, or after it
     once = 0
     twice = 0
     thrice = 0

@@ -1,9 +1,10 @@
 """Why some words have no free-form design, where counting or one look shows it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from crossword_cp.model.grid import BLOCK, place_name, transposed
+from crossword_cp.model.grid import BLOCK, DIRECTIONS, OPEN, place_name, transposed
 from crossword_cp.model.puzzle import Puzzle
 from crossword_cp.plumbing.numbers import counted, first_few
 
@@ -14,10 +15,7 @@ def causes(puzzle: Puzzle) -> Iterator[str]:
     yield from _lengths(puzzle, words)
     yield from _groups(words)
     yield from _counts(puzzle, words)
-    letters = set("".join(words))
-    for cell, letter in puzzle.grid.givens.items():
-        if letter not in letters:
-            yield f"no word has the {letter} at {place_name(cell)}; remove it, or give --clear"
+    yield from _given_letters(puzzle, words)
 
 
 def most_crossings(words: Sequence[str]) -> int:
@@ -27,6 +25,23 @@ def most_crossings(words: Sequence[str]) -> int:
     for word in words:
         in_one |= Counter(word)
     return sum(min(count // 2, count - in_one[letter]) for letter, count in in_all.items())
+
+
+def _given_letters(puzzle: Puzzle, words: list[str]) -> Iterator[str]:
+    """Yield a cause for a given letter, or for several in a line, that no word has."""
+    advice = "change the grid, or give --clear"
+    entries = BLOCK.join(["", *words, ""])
+    for cell, letter in puzzle.grid.givens.items():
+        if letter not in entries:
+            yield f"no word has the {letter} at {place_name(cell)}; {advice}"
+    for direction in DIRECTIONS:
+        for cells in puzzle.grid.lines(direction):
+            line = BLOCK + "".join(puzzle.grid[cell] for cell in cells) + BLOCK
+            for given in re.finditer("[^#.]{2,}", line):
+                with_its_blocks = line[given.start() - 1 : given.end() + 1].strip(OPEN)
+                if with_its_blocks not in entries:
+                    place = place_name(cells[given.start() - 1])
+                    yield f"no required word fits {given[0]}, {direction} from {place}; {advice}"
 
 
 def _lengths(puzzle: Puzzle, words: list[str]) -> Iterator[str]:
