@@ -126,11 +126,15 @@ class Run:
     @contextmanager
     def building(self) -> Iterator[None]:
         """Count this block as build time, as for a model that is built during the search."""
-        started = self.elapsed()
+        started = self.own_seconds()
         try:
             yield
         finally:
-            self.build_seconds += self.elapsed() - started
+            self.build_seconds += self.own_seconds() - started
+
+    def own_seconds(self) -> float:
+        """Return the backend's time so far, which is its build and its search."""
+        return self.elapsed()
 
     def note(self, message: str) -> None:
         """Tell the user something, if anyone listens."""

@@ -99,6 +99,10 @@ class _CheckedRun(Run):
         self._unlisted = fills
         self.listener.on_count(self.listed + fills)
 
+    def own_seconds(self) -> float:
+        """Return the time so far, without that of checking and output."""
+        return self.elapsed() - self.handling
+
     def tick(self) -> None:
         """Report progress if that is due, and give up if a limit has passed."""
         elapsed = self.elapsed()

@@ -1,10 +1,14 @@
 import json
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from crossword_cp import Puzzle, load, solve
+from crossword_cp.backends.names import resolve
+from crossword_cp.model.run import Request
+from crossword_cp.running.execute import Listener, execute
 from tests.support import cli, program, records, shell, write
 
 
@@ -87,6 +91,15 @@ def test_no_time_is_finer_than_the_program_prints():
     env = stand_in(f"sleep 0.1; echo '{said}'")
     result = json.loads(cli("solve", "open-3x3", "--backend", "orca", "--json", env=env).stdout)
     assert result["seconds"]["search"] >= 0.049
+
+
+def test_slow_progress_reports_take_nothing_from_a_programs_own_time(monkeypatch):
+    said = "Search exhausted. Total solutions: 0\nFinal stats: 1 nodes, 0.0s (x)"
+    monkeypatch.setenv("PATH", stand_in(f"sleep 0.3; echo '{said}'")["PATH"])
+    monkeypatch.setattr(Listener, "on_progress", lambda *_: time.sleep(0.06))
+    spec = resolve("orca")
+    result = execute(spec, spec.load(print), load("open-3x3"), Request(), Listener())
+    assert result.seconds["search"] >= 0.049
 
 
 def test_a_letter_that_a_program_writes_in_a_wild_cell_is_not_held_against_it():

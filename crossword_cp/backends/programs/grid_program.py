@@ -83,7 +83,7 @@ class GridProgram(Backend):
         exit_code, output, errors = self._execute()
         printed = f"{output}\n{errors}"
         if timing := _match(definition.seconds_pattern, printed):
-            run.build_seconds = max(0.0, run.elapsed() - _longest_time(timing))
+            run.build_seconds = max(0.0, run.own_seconds() - _longest_time(timing))
         if exit_code == definition.no_fill_exit and not _STACK_TRACE.search(errors):
             return
         if _match(definition.no_fill_pattern, printed):
