@@ -149,7 +149,8 @@ def brute_force(puzzle, most=None):
         return not are_given and (are_kin or any(piece in other_word for piece in pieces))
 
     def fitting(run, letters, stock, whole):
-        is_whole, choices = wild.isdisjoint(run), {}
+        is_whole = wild.isdisjoint(run)
+        choices = {}
         for word in stock if is_whole else listed:
             if len(word) != len(run):
                 continue
@@ -181,12 +182,13 @@ def brute_force(puzzle, most=None):
             ((run, fitting(run, letters, stock, whole)) for run in left),
             key=lambda pair: len(pair[1]),
         )
-        is_whole, others = wild.isdisjoint(run), [other for other in left if other is not run]
+        is_whole = wild.isdisjoint(run)
+        others = [other for other in left if other is not run]
         for placed, word in choices.items():
-            rest = stock - Counter([word] * (is_whole and not puzzle.allow_reuse))
-            yield from extend(
-                letters | dict(placed), rest, whole + [(run, word)] * is_whole, others
-            )
+            is_used_up = is_whole and not puzzle.allow_reuse
+            rest = stock - Counter([word]) if is_used_up else stock
+            entries = [*whole, (run, word)] if is_whole else whole
+            yield from extend(letters | dict(placed), rest, entries, others)
 
     found = {}
     for fill, score in extend(cells, Counter(listed), [], sorted(runs)):

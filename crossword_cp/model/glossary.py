@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 _FIELDS = re.compile(r"(?P<phrase>.*)\t(?P<clue>.*)")  # that follow a word on its line
-_CLUE = re.compile(r"[^\t\n]+$", re.MULTILINE)  # what follows the last tab of a line
+_CLUE = re.compile(r"\t[^\t\n]++$", re.MULTILINE)  # the last tab of a line, and the clue after it
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Glossary:
 
     def without_clues(self) -> "Glossary":
         """Return a glossary of the phrases alone."""
-        return Glossary(_CLUE.sub("", self.text))
+        return Glossary(_CLUE.sub("\t", self.text))
 
     def phrase(self, word: str) -> str:
         """Return a word with its spaces and punctuation."""

@@ -107,7 +107,7 @@ def assert_every_task_agrees(puzzle, backend, truth):
     return listed.status
 
 
-@pytest.mark.parametrize(("backend", "cases"), [("native", 100), ("cpsat", 32)])
+@pytest.mark.parametrize(("backend", "cases"), [("native", 100), ("cpsat", 40)])
 def test_counts_optima_and_no_fill(backend, cases):
     statuses = set()
     for puzzle in map(tiny_case, range(cases)):

@@ -8,7 +8,7 @@ lines has it: `LINE * line + bit`. Empty lines, and an empty bit at each end, ma
 import numpy as np
 
 from crossword_cp.design.dice import Dice
-from crossword_cp.jit.intrinsics import lowest_bit, without_lowest_bit
+from crossword_cp.jit.intrinsics import lowest_bit, popcount, without_lowest_bit
 from crossword_cp.jit.kernels import inline, kernel
 from crossword_cp.jit.parts import I32, I64, U8, Part, offsets
 from crossword_cp.model.grid import BLOCK, Cell, Grid
@@ -16,6 +16,7 @@ from crossword_cp.model.grid import BLOCK, Cell, Grid
 CHECK_INDICES = False  # these run for every move
 
 LINE = 64  # bits, which is more than a design's side and the frame
+NEIGHBOURS = 0b101  # of the middle one of three cells
 NO_WORD = -1  # as a place's owner
 UNPLACED = -1  # as a word's place
 
@@ -46,7 +47,7 @@ class Layout(Part):
     pooled: int
     piece: I32  # [word]: the first word of those that it hangs together with
     queue: I32
-    met: I32  # the words that cross the last one that was looked at
+    crossers: I32  # the words that cross the last one that was looked at
     largest_piece: int
     # What is to be put down next: a word, at one of some starts in a line.
     chosen_word: int
@@ -80,7 +81,7 @@ class Layout(Part):
         self.best_place = self.place.copy()
         self.best_value = -np.inf
         self.best_missing = self.missing_letters
-        self.allocate(self.words, "old_place", "pool", "piece", "queue", "met")
+        self.allocate(self.words, "old_place", "pool", "piece", "queue", "crossers")
 
     def _take_grid(self, grid: Grid, numbers: dict[str, int]) -> None:
         """Give each place its number, and mark the given blocks and letters."""
@@ -91,20 +92,21 @@ class Layout(Part):
         self.owner = np.full(len(lines) * LINE, NO_WORD)
         self.cell_at = {}
         givens = grid.givens
-        in_row: dict[Cell, int] = {}
+        places_of: dict[Cell, list[int]] = {cell: [] for cell in grid.cells()}
         for line, cells in enumerate(lines):
             for bit, cell in enumerate(cells, 1):
                 place = LINE * line + bit
                 self.cell_at[place] = cell
-                other = in_row.setdefault(cell, place)
-                self.turned[place] = other
-                self.turned[other] = place
+                places_of[cell].append(place)
                 if grid[cell] != BLOCK:
                     self.room[line] |= 1 << bit
                 if cell in givens:
                     self.is_given[place] = True
                     self.filled[line] |= 1 << bit
                     self.crossable[line * self.letters + numbers[givens[cell]]] |= 1 << bit
+        for in_row, in_column in places_of.values():
+            self.turned[in_row] = in_column
+            self.turned[in_column] = in_row
         neighbours = sum((bits & (bits >> 1)).bit_count() for bits in self.filled.tolist())
         self.faults = len(givens) + neighbours
 
@@ -139,7 +141,7 @@ def flip_filled(layout: Layout, place: int) -> int:
     bit = place % LINE
     filled = layout.filled[place // LINE] ^ (1 << bit)
     layout.filled[place // LINE] = filled
-    return int(((filled >> (bit - 1)) & 1) + ((filled >> (bit + 1)) & 1))
+    return popcount((filled >> (bit - 1)) & NEIGHBOURS)
 
 
 @inline
@@ -189,7 +191,7 @@ def beside(layout: Layout, line: int) -> int:
 
 @kernel
 def list_crossing_words(layout: Layout, word: int) -> int:
-    """Write the words that cross a placed one into `layout.met`, and return how many they are."""
+    """Write the words that cross a placed one into `layout.crossers`, and return their number."""
     start = layout.place[word]
     own_cells = (1 << length_of(layout, word)) - 1
     touched = own_cells & (beside(layout, start // LINE) >> (start % LINE))
@@ -198,7 +200,7 @@ def list_crossing_words(layout: Layout, word: int) -> int:
         other = layout.owner[layout.turned[start + lowest_bit(touched)]]
         touched = without_lowest_bit(touched)
         if other != NO_WORD:
-            layout.met[count] = other
+            layout.crossers[count] = other
             count += 1
     return count
 
@@ -220,7 +222,7 @@ def count_pieces(layout: Layout) -> int:
         done = 0
         while done < size:
             for at in range(list_crossing_words(layout, layout.queue[done])):
-                other = layout.met[at]
+                other = layout.crossers[at]
                 if layout.piece[other] == NO_WORD:
                     layout.piece[other] = first
                     layout.queue[size] = other

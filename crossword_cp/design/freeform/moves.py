@@ -52,7 +52,7 @@ def lift_along_a_walk(layout: Layout) -> None:
             return
         crossings = list_crossing_words(layout, word)
         lift_into_pool(layout, word)
-        word = layout.met[below(layout.dice, crossings)] if crossings else NO_WORD
+        word = layout.crossers[below(layout.dice, crossings)] if crossings else NO_WORD
 
 
 @kernel

@@ -30,7 +30,7 @@ def most_crossings(words: Sequence[str]) -> int:
 def _given_letters(puzzle: Puzzle, words: list[str]) -> Iterator[str]:
     """Yield a cause for a given letter, or for several in a line, that no word has."""
     advice = "change the grid, or give --clear"
-    entries = BLOCK.join(["", *words, ""])
+    entries = BLOCK.join(["", *words, ""])  # as #CAT#TAN#, so that a given block ends a word
     for cell, letter in puzzle.grid.givens.items():
         if letter not in entries:
             yield f"no word has the {letter} at {place_name(cell)}; {advice}"
